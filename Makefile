@@ -1,0 +1,47 @@
+PYTHON ?= python3
+OUT ?= out
+BIN := .venv/bin
+SYNC := $(BIN)/uv sync --quiet --locked --inexact
+LOCKED := $(BIN)/uv export --quiet --locked --extra train --no-hashes --no-emit-project
+
+.PHONY: run test lint proto bench install install-dev
+
+run: install  ## The main job on PHOTOS (a folder, a photo or a CSV), or on drawn pictures without it.
+	$(BIN)/roadtriage $(if $(PHOTOS),run "$(PHOTOS)",demo) --out "$(OUT)"
+
+test: install-dev
+	$(BIN)/pytest
+
+lint: install-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
+	@fresh=$$(mktemp -d) && $(MAKE) --silent proto GENERATED=$$fresh && \
+		diff -r -x '*.proto' -x __pycache__ -x __init__.py $$fresh/roadtriage/v1 proto/roadtriage/v1 || \
+		{ echo 'The generated code is out of date: run `make proto`.'; exit 1; }
+
+GENERATED ?= proto
+proto: install-dev
+	$(BIN)/python -m grpc_tools.protoc -I proto --python_out=$(GENERATED) --pyi_out=$(GENERATED) proto/roadtriage/v1/*.proto
+
+bench: install-dev  ## Needs DATA, a folder of real photos and requests: see docs/performance.md.
+	$(BIN)/python -m benchmarks $(if $(DATA),--data "$(DATA)") $(ONLY)
+
+install: .venv/installed
+install-dev: .venv/installed-dev
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet 'uv>=0.9'
+
+.venv/installed: pyproject.toml uv.lock | $(BIN)/uv
+	$(SYNC) --no-dev
+	@touch $@
+
+# pip fetches the locked torch, so that its configuration (PIP_EXTRA_INDEX_URL, say) chooses the CPU or a GPU build.
+.venv/installed-dev: .venv/installed
+	$(LOCKED) --prune torch --prune torchvision | $(BIN)/uv pip install --quiet --no-deps --requirements -
+	$(BIN)/pip install --quiet $$($(LOCKED) | grep -oE '^torch(vision)?==[^ ]+')
+	@touch $@

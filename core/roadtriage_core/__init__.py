@@ -1,0 +1,1 @@
+"""What every service shares: settings, bus, inference, database, store, geometry and images."""

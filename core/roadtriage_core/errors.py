@@ -1,0 +1,9 @@
+"""Errors whose message is written for the user."""
+
+
+class UserError(Exception):
+    """Something that the user can put right; the command prints the message without a traceback."""
+
+
+class UnreadableError(UserError):
+    """One photo or row cannot be read. It costs its own line of output and nothing more."""

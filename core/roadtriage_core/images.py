@@ -1,0 +1,95 @@
+"""Turns the bytes of a photo into upright RGB pixels, at the size that the pipeline works on."""
+
+import io
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import pillow_heif
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from roadtriage_core.arrays import Pixels
+from roadtriage_core.errors import UnreadableError
+
+MAX_BYTES = 50_000_000
+MAX_PIXELS = 250_000_000
+WORKING_SIDE_PX = 896
+FORMATS = ("JPEG", "PNG", "WEBP", "HEIF")  # Pillow opens MPO as JPEG.
+
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+Image.MAX_IMAGE_PIXELS = None  # `open_photo` applies MAX_PIXELS instead.
+
+
+@dataclass(frozen=True)
+class Photo:
+    rgb: Pixels
+    """Upright, and at most WORKING_SIDE_PX on its longer side."""
+    full_wh: tuple[int, int]
+    """The size of the upright original, which boxes refer to."""
+
+
+def check_size(size_bytes: int) -> None:
+    if size_bytes == 0:
+        raise UnreadableError("The file is empty.")
+    if size_bytes > MAX_BYTES:
+        raise UnreadableError(f"The file is {size_bytes / 1e6:.1f} MB; the limit is {MAX_BYTES // 10**6} MB.")
+
+
+def open_photo(data: bytes) -> Image.Image:
+    """Reads the header alone, so that a refusal costs no decoding."""
+    check_size(len(data))
+    try:
+        image = Image.open(io.BytesIO(data), formats=FORMATS)
+    except UnidentifiedImageError:
+        raise UnreadableError("The file is not a JPEG, PNG, WebP or HEIC photo, or its header is cut off.") from None
+    except Exception as error:  # Codecs raise many types for one cause.
+        raise _damaged(error) from error
+    if image.width * image.height > MAX_PIXELS:
+        megapixels = image.width * image.height / 1e6
+        raise UnreadableError(f"The photo has {megapixels:.0f} megapixels; the limit is {MAX_PIXELS // 10**6}.")
+    return image
+
+
+def decode(data: bytes) -> Photo:
+    image = open_photo(data)
+    full_wh = image.size
+    try:
+        # JPEG can decode straight to 1/2, 1/4 or 1/8 size.
+        image.draft("RGB", fit(full_wh, WORKING_SIDE_PX))
+        image.load()
+        stored_wh = image.size
+        if image.getexif().get(0x0112, 1) != 1:
+            image = ImageOps.exif_transpose(image)
+        rgb = _rgb(image)
+    except Exception as error:
+        raise _damaged(error) from error
+    if image.size != stored_wh:
+        full_wh = (full_wh[1], full_wh[0])
+    return Photo(resize(rgb, fit(full_wh, WORKING_SIDE_PX)), full_wh)
+
+
+def fit(size_wh: tuple[int, int], side_px: int) -> tuple[int, int]:
+    """The size with the same shape whose longer side is at most `side_px`."""
+    scale = min(1.0, side_px / max(size_wh))
+    return max(1, round(size_wh[0] * scale)), max(1, round(size_wh[1] * scale))
+
+
+def resize(pixels: Pixels, size_wh: tuple[int, int]) -> Pixels:
+    """Halves, then interpolates: as smooth as area averaging, and several times faster."""
+    while pixels.shape[1] > 2 * size_wh[0] and pixels.shape[0] > 2 * size_wh[1]:
+        pixels = cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
+    if (pixels.shape[1], pixels.shape[0]) == size_wh:
+        return pixels
+    return cv2.resize(pixels, size_wh, interpolation=cv2.INTER_LINEAR)
+
+
+def _rgb(image: Image.Image) -> Pixels:
+    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey at 255 instead of scaling it.
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:  # What hides under transparent pixels is not part of the picture.
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def _damaged(error: Exception) -> UnreadableError:
+    return UnreadableError(f"The photo is damaged or cut off ({str(error).strip()}).")

@@ -1,0 +1,1 @@
+"""Reads what the other services wrote, and shows it to people and programs."""

@@ -1,0 +1,1 @@
+"""Accepts, validates, locates and stores reports."""

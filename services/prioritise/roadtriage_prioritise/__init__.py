@@ -1,0 +1,1 @@
+"""Clusters the open defects and scores the clusters."""

@@ -1,0 +1,1 @@
+"""Finds the road in each photo."""

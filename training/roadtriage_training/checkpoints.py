@@ -1,0 +1,41 @@
+"""A run's saved state, from which it resumes and from which models are exported."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from roadtriage_core.errors import UserError
+from roadtriage_training.networks.detector import Detector, build_detector
+from roadtriage_training.networks.unet import UNet, build_segmenter
+from roadtriage_training.recipe import Recipe
+
+Network = Detector | UNet
+FILE_NAME = "checkpoint.pt"
+
+
+def build(recipe: Recipe) -> Network:
+    return build_detector(recipe) if recipe.task == "detector" else build_segmenter(recipe)
+
+
+def save(run: Path, state: dict[str, Any]) -> None:
+    run.mkdir(parents=True, exist_ok=True)
+    partial = run / f"{FILE_NAME}.partial"
+    torch.save(state, partial)
+    partial.replace(run / FILE_NAME)
+
+
+def load(run: Path) -> dict[str, Any]:
+    if not (run / FILE_NAME).is_file():
+        raise UserError(f"{run} holds no {FILE_NAME}; give the folder that `roadtriage train --out` wrote.")
+    state: dict[str, Any] = torch.load(run / FILE_NAME, map_location="cpu", weights_only=True)
+    return state
+
+
+def trained_network(run: Path) -> tuple[Recipe, Network]:
+    """The run's averaged weights, ready to infer."""
+    state = load(run)
+    recipe = Recipe.model_validate(state["recipe"])
+    network = build(recipe.model_copy(update={"pretrained": False}))
+    network.load_state_dict(state["average"])
+    return recipe, network.eval()

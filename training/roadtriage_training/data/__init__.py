@@ -1,0 +1,1 @@
+"""Labelled photos: reading, splitting, sampling and augmenting."""

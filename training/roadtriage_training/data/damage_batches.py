@@ -1,0 +1,113 @@
+"""Random, augmented batches for the detector."""
+
+import cv2
+import numpy as np
+import torch
+
+from roadtriage_core import boxes
+from roadtriage_core.arrays import Floats, Pixels
+from roadtriage_core.damage import ROAD_CLASSES
+from roadtriage_training.data import augment
+from roadtriage_training.data.folders import Data
+from roadtriage_training.data.samples import PixelCache, Sample
+from roadtriage_training.recipe import Recipe
+
+# Shares of the draws that go to pictures without damage labels, which teach what is not damage.
+STREET_SHARE = 0.06
+NO_ROAD_SHARE = 0.02
+MIN_VISIBLE_SHARE = 0.2
+MIN_BOX_PX = 3
+GREY = 114
+
+
+class DamageBatches:
+    def __init__(self, recipe: Recipe, data: Data, seed: int) -> None:
+        self._recipe = recipe
+        self._rng = np.random.default_rng(seed)
+        self._appearance = augment.Appearance(recipe.augmentation, seed)
+        self._pixels = PixelCache()
+        # A street whose mask is partial may come from a damage survey, so it cannot stand for sound road.
+        streets = [sample for sample in data.road if sample.outside_mask == 0]
+        self._samples = data.damage + streets + data.no_road
+        weights = np.array([recipe.source(sample.source).weight for sample in data.damage])
+        self._weights = np.concatenate(
+            [
+                weights / weights.sum(),
+                np.full(len(streets), STREET_SHARE / max(1, len(streets))),
+                np.full(len(data.no_road), NO_ROAD_SHARE / max(1, len(data.no_road))),
+            ]
+        )
+        self._labelled = np.array(
+            [[name in recipe.source(sample.source).classes for name in ROAD_CLASSES] for sample in self._samples]
+        )
+        self.epoch_size = len(data.damage)
+
+    def next(self, *, finishing: bool) -> dict[str, torch.Tensor]:
+        recipe = self._recipe
+        side_px = recipe.side_px if finishing else recipe.crop_px or recipe.side_px
+        firsts = [self._draw(self._weights) for _ in range(recipe.batch_size)]
+        pictures, labels = zip(*(self._picture(first, side_px, finishing) for first in firsts), strict=True)
+        rows = np.concatenate(labels).astype(np.float32)
+        low, high = rows[:, 1:3] / side_px, rows[:, 3:] / side_px
+        return {
+            "image": torch.from_numpy(np.stack(pictures)),
+            "batch_idx": torch.from_numpy(np.repeat(np.arange(len(labels)), [len(each) for each in labels])).float(),
+            "cls": torch.from_numpy(rows[:, 0]),
+            "bboxes": torch.from_numpy(np.hstack([(low + high) / 2, high - low])),
+            "labelled": torch.from_numpy(self._labelled[firsts]).float(),
+        }
+
+    def _draw(self, weights: Floats) -> int:
+        return int(self._rng.choice(len(weights), p=weights / weights.sum()))
+
+    def _picture(self, first: int, side_px: int, finishing: bool) -> tuple[Pixels, Floats]:
+        rng, chances = self._rng, self._recipe.augmentation
+        if finishing:
+            return self._view(self._samples[first], (side_px, side_px), (0.9, 1.2))
+        # Photos share a picture only if they label the same classes, since the loss ignores classes by picture.
+        partners = self._weights * (self._labelled == self._labelled[first]).all(axis=1)
+        if rng.random() < chances.mosaic:
+            return self._mosaic([first] + [self._draw(partners) for _ in range(3)], side_px)
+        view = self._view(self._samples[first], (side_px, side_px), (0.7, 1.35))
+        mask = augment.mixing_mask(rng, chances, side_px)
+        if mask is None:
+            return view
+        return mix(view, self._view(self._samples[self._draw(partners)], (side_px, side_px), (0.7, 1.35)), mask)
+
+    def _mosaic(self, indices: list[int], side_px: int) -> tuple[Pixels, Floats]:
+        x, y = (int(cut) for cut in self._rng.integers(side_px // 3, 2 * side_px // 3, 2))
+        cells = [(0, 0, x, y), (x, 0, side_px, y), (0, y, x, side_px), (x, y, side_px, side_px)]
+        picture, labels = np.empty((side_px, side_px, 3), np.uint8), []
+        for index, (x1, y1, x2, y2) in zip(indices, cells, strict=True):
+            picture[y1:y2, x1:x2], rows = self._view(self._samples[index], (x2 - x1, y2 - y1), (0.5, 1.1))
+            labels.append(rows + np.array([0, x1, y1, x1, y1]))
+        return picture, np.concatenate(labels)
+
+    def _view(self, sample: Sample, window_wh: tuple[int, int], zoom: tuple[float, float]) -> tuple[Pixels, Floats]:
+        rng = self._rng
+        turn, swapped = augment.orientation(rng, top_down=self._recipe.source(sample.source).top_down)
+        turned = boxes.transform(sample.labels[:, 1:], turn)
+        focus_xy = rng.random(2)
+        if len(turned) and rng.random() < 0.75:
+            focus_xy = turned[rng.integers(len(turned))].reshape(2, 2).mean(axis=0)
+        photo_wh = self._recipe.side_px * np.exp(rng.uniform(*np.log(zoom)) + rng.uniform(-0.12, 0.12, 2))
+        place = augment.placement(rng, photo_wh, window_wh, focus_xy)
+        picture = self._appearance(augment.warp(self._pixels(sample), place @ turn, window_wh, fill=GREY))
+        whole = boxes.transform(turned, place)
+        shown = whole.clip(0, window_wh * 2)
+        keep = boxes.area(shown) >= MIN_VISIBLE_SHARE * boxes.area(whole)
+        keep &= (shown[:, 2:] - shown[:, :2]).min(axis=1) >= MIN_BOX_PX
+        class_ids = sample.labels[:, 0].astype(int)
+        class_ids = augment.CLASS_AFTER_QUARTER_TURN[class_ids] if swapped else class_ids
+        return picture, np.column_stack([class_ids, shown])[keep]
+
+
+def mix(under: tuple[Pixels, Floats], over: tuple[Pixels, Floats], mask: Floats) -> tuple[Pixels, Floats]:
+    """Blends two labelled pictures, and drops the boxes that the other picture hides."""
+
+    def visible(labels: Floats, shown: Floats) -> Floats:
+        shares = [shown[y1:y2, x1:x2].mean() for x1, y1, x2, y2 in labels[:, 1:].astype(int)]
+        return labels[np.array(shares) >= 0.35]
+
+    picture = cv2.blendLinear(under[0], over[0], 1 - mask, mask)
+    return picture, np.concatenate([visible(under[1], 1 - mask), visible(over[1], mask)])

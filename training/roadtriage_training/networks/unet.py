@@ -1,0 +1,73 @@
+"""The road segmenter: a UNet with a second, whole-picture judgement of whether there is any road."""
+
+import torch
+from torch import nn
+from torch.nn import functional
+
+from roadtriage_training.data.samples import ROAD, UNKNOWN
+from roadtriage_training.networks.backbone import Backbone
+from roadtriage_training.networks.layers import conv, double
+from roadtriage_training.recipe import Recipe
+
+DECODER_CHANNELS = (64, 48, 32, 16)
+
+
+class PlainEncoder(nn.Module):
+    """The contracting path of the original UNet, with no pretraining."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.channels = [32, 64, 128, 256, 512]
+        self.stages = nn.ModuleList(
+            nn.Sequential(conv(inputs, outputs, 3), conv(outputs, outputs, 3), nn.MaxPool2d(2))
+            for inputs, outputs in zip([3, *self.channels], self.channels, strict=False)
+        )
+
+    def forward(self, image: torch.Tensor) -> list[torch.Tensor]:
+        features = [image.permute(0, 3, 1, 2).float() / 127.5 - 1]
+        for stage in self.stages:
+            features.append(stage(features[-1]))
+        return features[1:]
+
+
+class UNet(nn.Module):
+    """Takes UINT8 pictures. In evaluation mode it gives one logit for each pixel, above zero for road."""
+
+    def __init__(self, encoder: Backbone | PlainEncoder) -> None:
+        super().__init__()
+        self.backbone = encoder
+        *skips, deepest = encoder.channels
+        self.bottom = conv(deepest, 96)
+        self.decoder = nn.ModuleList(
+            nn.Sequential(conv(inputs + skip, outputs), conv(outputs, outputs, 3))
+            for inputs, skip, outputs in zip((96, *DECODER_CHANNELS), skips[::-1], DECODER_CHANNELS, strict=False)
+        )
+        self.pixels = nn.Conv2d(DECODER_CHANNELS[-1], 1, 1)
+        self.any_road = nn.Sequential(conv(deepest, 256), nn.AdaptiveAvgPool2d(1), nn.Dropout(0.2), nn.Conv2d(256, 1, 1))
+
+    def forward(self, image: torch.Tensor) -> torch.Tensor | tuple[torch.Tensor, torch.Tensor]:
+        *skips, deepest = self.backbone(image)
+        features = self.bottom(deepest)
+        for block, skip in zip(self.decoder, skips[::-1], strict=True):
+            features = block(torch.cat([double(features), skip], dim=1))
+        pixels = functional.interpolate(self.pixels(features).float(), scale_factor=2.0, mode="bilinear")[:, 0]
+        any_road = self.any_road(deepest).float()[:, 0]
+        # A grey floor looks like road pixel by pixel; only the whole picture shows that it is a room.
+        return (pixels, any_road) if self.training else torch.minimum(pixels, any_road)
+
+    def loss(self, output: tuple[torch.Tensor, torch.Tensor], batch: dict[str, torch.Tensor]) -> torch.Tensor:
+        pixels, any_road = output
+        road, known = (batch["mask"] == ROAD).float(), (batch["mask"] != UNKNOWN).float()
+        errors = functional.binary_cross_entropy_with_logits(pixels, road, known, reduction="none")
+        # A photo with a few known pixels counts for more than their number, but for less than a full mask.
+        per_pixel = (errors.mean(dim=(1, 2)) / known.mean(dim=(1, 2)).clamp(min=0.3)).mean()
+        # Only pictures known to be free of road are negatives: a damage photo without boxes still shows one.
+        has_road = (road.amax(dim=(1, 2)) > 0) | (known.mean(dim=(1, 2)) < 0.5)
+        whole = functional.binary_cross_entropy_with_logits(any_road.flatten(), has_road.float() * 0.98 + 0.01)
+        return per_pixel + 0.3 * whole
+
+
+def build_segmenter(recipe: Recipe) -> UNet:
+    if recipe.architecture == "plain":
+        return UNet(PlainEncoder())
+    return UNet(Backbone(recipe.architecture, pretrained=recipe.pretrained, frozen_stages=recipe.frozen_stages))

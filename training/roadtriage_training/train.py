@@ -1,0 +1,96 @@
+"""The training loop, for both tasks."""
+
+import logging
+import time
+from pathlib import Path
+
+import torch
+
+from roadtriage_core.errors import UserError
+from roadtriage_training import checkpoints
+from roadtriage_training.data.damage_batches import DamageBatches
+from roadtriage_training.data.folders import load_data
+from roadtriage_training.data.road_batches import RoadBatches
+from roadtriage_training.networks.backbone import avoid_slow_cpu_kernels
+from roadtriage_training.recipe import Recipe
+
+WARM_UP_STEPS = 100
+AVERAGE_DECAY = 0.998
+SAVE_EVERY_S = 120
+
+log = logging.getLogger(__name__)
+
+
+def train(recipe: Recipe, data_folder: Path, run: Path, start_from: dict[str, torch.Tensor] | None = None) -> None:
+    """Trains until the recipe's limit. If `run` holds a checkpoint of the same recipe, it goes on from there."""
+    torch.manual_seed(recipe.seed)
+    data = load_data(recipe, data_folder, "train")
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    bf16 = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    saved = checkpoints.load(run) if (run / checkpoints.FILE_NAME).exists() else None
+    if saved and _without_limit(Recipe.model_validate(saved["recipe"])) != _without_limit(recipe):
+        raise UserError(f"{run} holds a run of another recipe; give a new folder as --out.")
+    network = checkpoints.build(recipe.model_copy(update={"pretrained": False}) if saved or start_from else recipe)
+    if start_from:
+        network.load_state_dict(start_from)
+    if device.type == "cpu" and bf16 and recipe.pretrained:
+        avoid_slow_cpu_kernels(network)
+    network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    optimiser = _optimiser(network, recipe)
+    average = {name: value.clone() for name, value in network.state_dict().items()}
+    step, seconds = 0, 0.0
+    if saved:
+        network.load_state_dict(saved["network"])
+        optimiser.load_state_dict(saved["optimiser"])
+        average = {name: value.to(device) for name, value in saved["average"].items()}
+        step, seconds = saved["step"], saved["seconds"]
+    batches = (DamageBatches if recipe.task == "detector" else RoadBatches)(recipe, data, recipe.seed + step)
+
+    def epochs() -> float:
+        return step * recipe.batch_size / batches.epoch_size
+
+    def progress() -> float:
+        return seconds / 60 / recipe.minutes if recipe.minutes else epochs() / (recipe.epochs or 1)
+
+    losses, saved_at = [], seconds
+    while progress() < 1:
+        started = time.monotonic()
+        for group in optimiser.param_groups:
+            group["lr"] = group["peak_lr"] * min(1, (step + 1) / WARM_UP_STEPS) * (1 - 0.98 * progress())
+        batch = batches.next(finishing=progress() >= 1 - recipe.finish_share)
+        batch = {name: value.to(device) for name, value in batch.items()}
+        with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
+            output = network(batch["image"])
+        loss = network.loss(output, batch)
+        optimiser.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 10.0)
+        optimiser.step()
+        step += 1
+        for name, value in network.state_dict().items():
+            if value.is_floating_point():
+                average[name].lerp_(value, max(1 - AVERAGE_DECAY, 9 / (9 + step)))
+        losses.append(loss.item())
+        seconds += time.monotonic() - started
+        if seconds - saved_at >= SAVE_EVERY_S or progress() >= 1:
+            state = {"network": network.state_dict(), "average": average, "optimiser": optimiser.state_dict()}
+            checkpoints.save(run, state | {"recipe": recipe.model_dump(mode="json"), "step": step, "seconds": seconds})
+            rate, mean_loss = len(losses) * recipe.batch_size / (seconds - saved_at), sum(losses) / len(losses)
+            log.info("%3.0f%%  epoch %.1f  loss %.3f  %.1f photos/s", 100 * progress(), epochs(), mean_loss, rate)
+            losses, saved_at = [], seconds
+
+
+def _without_limit(recipe: Recipe) -> Recipe:
+    return recipe.model_copy(update={"minutes": None, "epochs": None})
+
+
+def _optimiser(network: torch.nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
+    groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
+    for name, parameter in network.named_parameters():
+        pretrained = recipe.pretrained and name.startswith("backbone.body")
+        peak_lr = recipe.backbone_learning_rate if pretrained else recipe.learning_rate
+        groups.setdefault((peak_lr, recipe.weight_decay if parameter.ndim > 1 else 0.0), []).append(parameter)
+    return torch.optim.AdamW(
+        [{"params": members, "peak_lr": lr, "weight_decay": decay} for (lr, decay), members in groups.items()],
+        fused=True,
+    )
