@@ -7,3 +7,7 @@ class UserError(Exception):
 
 class UnreadableError(UserError):
     """One photo or row cannot be read. It costs its own line of output and nothing more."""
+
+
+class OutageError(UserError):
+    """A server or runtime is down. That says nothing about the report, which waits without using up its tries."""

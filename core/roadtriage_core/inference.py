@@ -1,0 +1,35 @@
+"""The seam between the stages and whatever runs the models."""
+
+from pathlib import Path
+from typing import Protocol
+
+from roadtriage_core.arrays import Floats, Pixels
+
+ROAD_SEGMENTER, ROAD_DETECTOR, BRIDGE_DETECTOR = "road_segmenter", "road_detector", "bridge_detector"
+
+
+class Model(Protocol):
+    """Takes `image`, UINT8 of side x side x 3, and has one output, which `roadtriage_core.vision` decodes."""
+
+    @property
+    def side_px(self) -> int: ...
+
+    def infer(self, image: Pixels) -> tuple[Floats, str]:
+        """The output and the `name/version` that gave it. Safe on any thread; raises OutageError if the runtime fails."""
+
+
+class Models(Protocol):
+    def get(self, name: str) -> Model: ...
+
+    def close(self) -> None: ...
+
+
+def shipped_repository() -> Path:
+    """A wheel holds the models inside this package, a checkout at its root."""
+    packaged = Path(__file__).with_name("triton_models")
+    return packaged if packaged.is_dir() else Path(__file__).parents[2] / "triton_models"
+
+
+def versions(repository: Path, name: str) -> list[int]:
+    folders = (path.parent.name for path in (repository / name).glob("*/model.onnx"))
+    return sorted(int(folder) for folder in folders if folder.isdecimal())
