@@ -8,6 +8,8 @@ from roadtriage_core import boxes
 from roadtriage_core.arrays import Bools, Floats, Ints, Pixels
 from roadtriage_core.images import resize
 
+DEFAULT_MIN_CONFIDENCE = 0.3
+"""One threshold serves every class: export shifts each class's scores so that its best threshold falls here."""
 SUPPRESSION_IOU = 0.5
 MAX_CANDIDATES = 600
 MAX_DETECTIONS = 100
