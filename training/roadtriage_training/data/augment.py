@@ -32,7 +32,9 @@ class Appearance:
                 alb.OneOf(weather, p=chances.weather),
                 colour,
                 alb.OneOf([alb.MotionBlur((3, 5)), alb.GaussianBlur(sigma_limit=(0.4, 1.0))], p=chances.blur),
-                alb.OneOf([alb.GaussNoise((0.01, 0.04)), alb.ImageCompression(quality_range=(35, 80))], p=chances.noise),
+                alb.OneOf(
+                    [alb.GaussNoise((0.01, 0.04)), alb.ImageCompression(quality_range=(35, 80))], p=chances.noise
+                ),
             ],
             seed=seed,
         )

@@ -8,6 +8,7 @@ from torch import nn
 from ultralytics.nn.modules import SPPF, Detect
 from ultralytics.nn.tasks import DetectionModel
 from ultralytics.utils.loss import v8DetectionLoss
+from ultralytics.utils.tal import make_anchors
 
 from roadtriage_core.damage import ROAD_CLASSES
 from roadtriage_core.errors import UserError
@@ -30,9 +31,15 @@ class Detector(nn.Module):
     def forward(self, image: torch.Tensor) -> Any:
         if self.training:
             return self.raw(image)
-        centre, size, scores = self.raw(image)[0].split([2, 2, len(ROAD_CLASSES)], dim=1)
-        side_px = image.shape[1]
-        return torch.cat([(centre - size / 2) / side_px, (centre + size / 2) / side_px, scores], dim=1)
+        output = self.raw(image)[1]
+        centres, strides = make_anchors(output["feats"], self.head.stride)
+        # A sum where Ultralytics convolves: OpenVINO keeps FP32 only after the last convolution of a graph.
+        bins = output["boxes"].reshape(-1, 4, self.head.reg_max, len(centres)).softmax(dim=2)
+        reach = (bins * torch.arange(float(self.head.reg_max))[:, None]).sum(dim=2)
+        corners = (centres.T.repeat(2, 1) + reach * torch.tensor([[-1.0], [-1], [1], [1]])) * (
+            strides.T / image.shape[1]
+        )
+        return torch.cat([corners, output["scores"].sigmoid()], dim=1)
 
     def loss(self, output: dict[str, Any], batch: dict[str, torch.Tensor]) -> torch.Tensor:
         criterion = v8DetectionLoss(SimpleNamespace(args=LOSS_GAINS, model=[self.head], parameters=self.parameters))

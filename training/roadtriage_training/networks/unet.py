@@ -43,7 +43,9 @@ class UNet(nn.Module):
             for inputs, skip, outputs in zip((96, *DECODER_CHANNELS), skips[::-1], DECODER_CHANNELS, strict=False)
         )
         self.pixels = nn.Conv2d(DECODER_CHANNELS[-1], 1, 1)
-        self.any_road = nn.Sequential(conv(deepest, 256), nn.AdaptiveAvgPool2d(1), nn.Dropout(0.2), nn.Conv2d(256, 1, 1))
+        self.any_road = nn.Sequential(
+            conv(deepest, 256), nn.AdaptiveAvgPool2d(1), nn.Dropout(0.2), nn.Conv2d(256, 1, 1)
+        )
 
     def forward(self, image: torch.Tensor) -> torch.Tensor | tuple[torch.Tensor, torch.Tensor]:
         *skips, deepest = self.backbone(image)
