@@ -1,0 +1,79 @@
+"""Tells which detections in two photos of one place are the same damage."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from roadtriage_core import boxes
+from roadtriage_core.arrays import Floats
+from roadtriage_core.damage import Damage
+from roadtriage_dedupe.matching.places import Match
+
+MIN_SCORE = 0.3
+# A crack's box can be a hairline wide, so that the least error of alignment would leave no overlap.
+MIN_SIDE_SHARE = 0.03
+_FRAME_EDGES = np.array([[1.0, 0, 0], [0, 1, 0], [-1, 0, 1], [0, -1, 1]])
+
+
+def same_damage(
+    match: Match, boxes_a_xyxy: Floats, families_a: Sequence[str], boxes_b_xyxy: Floats, families_b: Sequence[str]
+) -> list[tuple[int, int, float]]:
+    """Rows of (index in a, index in b, score from 0 to 1), the best first; each detection is in one row at most.
+
+    `match` leads from photo a to photo b. Only the part of a box that both photos show is compared.
+    """
+    forward, backward = match.homography, np.linalg.inv(match.homography)
+    outlines_a = [_shared_outlines(box, forward) for box in boxes_a_xyxy]
+    outlines_b = [_shared_outlines(box, backward) for box in boxes_b_xyxy]
+    scored = []
+    for i, (a_in_a, a_in_b) in enumerate(outlines_a):
+        for j, (b_in_b, b_in_a) in enumerate(outlines_b):
+            if families_a[i] == families_b[j] and len(a_in_a) and len(b_in_b):
+                compact = families_a[i] == Damage.POTHOLE.family
+                score = (_overlap(a_in_a, b_in_a, compact) + _overlap(b_in_b, a_in_b, compact)) / 2
+                scored.append((i, j, round(score, 4)))
+    pairs: list[tuple[int, int, float]] = []
+    for i, j, score in sorted(scored, key=lambda row: -row[2]):
+        if score >= MIN_SCORE and all(i != taken_i and j != taken_j for taken_i, taken_j, _ in pairs):
+            pairs.append((i, j, score))
+    return pairs
+
+
+def _shared_outlines(box_xyxy: Floats, homography: Floats) -> tuple[Floats, Floats]:
+    """The part of a box that the other photo shows too: its outline here, and there. Empty if there is none."""
+    box_xyxy = np.asarray(box_xyxy, np.float64)
+    margin_xy = np.maximum(MIN_SIDE_SHARE - (box_xyxy[2:] - box_xyxy[:2]), 0) / 2
+    x1, y1, x2, y2 = (box_xyxy + np.concatenate([-margin_xy, margin_xy])).clip(0, 1)
+    outline = np.array([[x1, y1, 1], [x2, y1, 1], [x2, y2, 1], [x1, y2, 1]])
+    # Cutting before the division by w also removes whatever lies behind the other camera.
+    for edge in _FRAME_EDGES @ homography:
+        outline = _cut(outline, edge)
+    there = outline @ homography.T
+    return outline[:, :2].astype(np.float32), (there[:, :2] / there[:, 2:]).astype(np.float32)
+
+
+def _cut(outline: Floats, line: Floats) -> Floats:
+    """The part of a convex outline on the positive side of a line."""
+    sides = outline @ line
+    kept = []
+    for i in range(len(outline)):
+        if (sides[i - 1] > 0) != (sides[i] > 0):
+            kept.append(outline[i - 1] + (outline[i] - outline[i - 1]) * sides[i - 1] / (sides[i - 1] - sides[i]))
+        if sides[i] > 0:
+            kept.append(outline[i])
+    return np.array(kept).reshape(-1, 3)
+
+
+def _overlap(own: Floats, carried: Floats, compact: bool) -> float:
+    """A piece of a crack is that crack, while a small pothole in the corner of a large one's box is another."""
+    if not boxes.intersection(_bounds(own), _bounds(carried)).any():
+        return 0.0
+    shared, _ = cv2.intersectConvexConvex(own, carried)
+    smaller, larger = sorted(max(cv2.contourArea(outline), 1e-12) for outline in (own, carried))
+    size_weight = 0.5 if compact else 0.2
+    return min(1.0, float(shared / (smaller ** (1 - size_weight) * larger**size_weight)))
+
+
+def _bounds(outline: Floats) -> Floats:
+    return np.concatenate([outline.min(axis=0), outline.max(axis=0)])[None]
