@@ -1,0 +1,109 @@
+"""Turns the paths on a command line (photos, folders and tables) into submissions."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from roadtriage_core.errors import UnreadableError
+from roadtriage_ingest.records import find_header, split_lines
+from roadtriage_ingest.submission import Submission
+from roadtriage_ingest.table import MAX_TABLE_BYTES, read_table
+
+OUTPUT_MARKER = ".roadtriage-output"
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".mpo", ".png", ".webp", ".heic", ".heif")
+TABLE_SUFFIXES = (".csv", ".tsv")
+HEAD_BYTES = 16_384
+
+_PHOTO_SIGNATURE = re.compile(rb"\xff\xd8\xff|\x89PNG|RIFF....WEBP|\0...ftyp", re.DOTALL)
+_LITTER = re.compile(
+    r"\._.*|\.DS_Store|\.localized|\.AppleDouble|__MACOSX|\.Spotlight-V100|\.fseventsd|\.Trash.*|\.TemporaryItems|Icon\r"
+    r"|(eh)?Thumbs\.db|desktop\.ini|\$RECYCLE\.BIN|System Volume Information|.*:Zone\.Identifier|~\$.*"
+    r"|\.thumbnails|\.nomedia|\.directory|\.~lock\..*|@eaDir|lost\+found|\.git|\.gitkeep",
+    re.IGNORECASE,
+)
+
+Identity = tuple[int, int]
+
+
+def read_inputs(paths: Sequence[Path], zone: ZoneInfo) -> Iterator[Submission]:
+    """A submission for each photo and row, in the order given and by name inside folders. No photo is decoded."""
+    found = [item for path in paths for item in _walk(path)]
+    given = set(paths)
+    # A photo that a row names belongs to that row, even if its folder lists it first.
+    in_rows = _photos_in_rows(found, zone) if any(os.path.isdir(path) for path in given) else set()  # noqa: PTH112
+    for item in found:
+        if isinstance(item, Path):
+            yield from _rows(item, zone)
+        elif not (
+            in_rows and isinstance(item.photo, Path) and item.photo not in given and _real(item.photo) in in_rows
+        ):
+            yield item
+
+
+def _walk(top: Path) -> Iterator[Submission | Path]:
+    """The path of each table, and a submission for every other file."""
+    pending = [top]
+    visited: set[Identity] = set()
+    while pending:
+        path = pending.pop()
+        try:
+            status = path.stat()
+            if stat.S_ISREG(status.st_mode):
+                yield path if _is_table(path) else Submission(_source(path), photo=path)
+            elif not stat.S_ISDIR(status.st_mode):
+                yield Submission(_source(path), error="The path is a pipe, socket or device, and not a file.")
+            elif (status.st_dev, status.st_ino) not in visited:
+                visited.add((status.st_dev, status.st_ino))
+                names = sorted((child.name for child in path.iterdir()), reverse=True)
+                if OUTPUT_MARKER not in names:
+                    pending.extend(path / name for name in names if not _LITTER.fullmatch(name))
+        except OSError as error:
+            yield _unopened(path, error)
+
+
+def _is_table(path: Path) -> bool:
+    if path.suffix.lower() in PHOTO_SUFFIXES:  # Spares opening each of a large folder's photos twice.
+        return False
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+    if _PHOTO_SIGNATURE.match(head):
+        return False
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        return True
+    try:
+        return b"\0" not in head and "lat" in find_header(split_lines(head)).columns
+    except UnreadableError:
+        return False
+
+
+def _rows(path: Path, zone: ZoneInfo) -> Iterator[Submission]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_TABLE_BYTES + 1)
+    except OSError as error:
+        yield _unopened(path, error)
+    else:
+        yield from read_table(data, _source(path), zone, path.parent)
+
+
+def _photos_in_rows(found: list[Submission | Path], zone: ZoneInfo) -> set[str]:
+    rows = (row for item in found if isinstance(item, Path) for row in _rows(item, zone))
+    return {_real(row.photo) for row in rows if isinstance(row.photo, Path)}
+
+
+def _real(path: Path) -> str:
+    return os.path.realpath(path)
+
+
+def _unopened(path: Path, error: OSError) -> Submission:
+    if isinstance(error, FileNotFoundError):
+        return Submission(_source(path), error="There is no such file or folder.")
+    return Submission(_source(path), error=f"The path cannot be opened ({error.strerror}).")
+
+
+def _source(path: Path) -> str:
+    """A name that is not UTF-8 would fail in JSON, protobuf and the database."""
+    return os.fsencode(path).decode("utf-8", "backslashreplace")

@@ -1,0 +1,125 @@
+"""Where and when a photo was taken, from its EXIF tags."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from PIL import Image
+from PIL.ExifTags import GPS, IFD, Base
+
+from roadtriage_ingest.position import position_problem, to_degrees
+from roadtriage_ingest.times import parse_time
+
+Tags = dict[int, Any]
+
+CAPTURE_TAGS = (
+    (Base.DateTimeOriginal, Base.OffsetTimeOriginal),
+    (Base.DateTimeDigitized, Base.OffsetTimeDigitized),
+)
+
+
+@dataclass(frozen=True)
+class Metadata:
+    lat: float | None = None
+    lon: float | None = None
+    accuracy_m: float | None = None
+    taken_at: datetime | None = None
+    """In UTC."""
+    position_problem: str | None = None
+    """A sentence: why the photo's GPS tags cannot be used. None if they can, or if it has none."""
+
+
+def read_metadata(image: Image.Image, zone: ZoneInfo) -> Metadata:
+    """Decodes no pixels. Damaged tags count as missing."""
+    tags, gps = _read_tags(image)
+    taken_at = _taken_at(tags, gps, zone)
+    if GPS.GPSLatitude not in gps and GPS.GPSLongitude not in gps:
+        return Metadata(taken_at=taken_at)
+    try:
+        lat, lon = _position(gps)
+    except ValueError as problem:
+        return Metadata(taken_at=taken_at, position_problem=str(problem))
+    accuracy_m = next((error for error in _numbers(gps.get(GPS.GPSHPositioningError)) if 0 < error < math.inf), None)
+    return Metadata(lat, lon, accuracy_m, taken_at)
+
+
+def _read_tags(image: Image.Image) -> tuple[Tags, Tags]:
+    tags: Tags = {}
+    gps: Tags = {}
+    with suppress(Exception):  # Pillow raises many types for damaged tags.
+        exif = Image.Image.getexif(image)  # PNG's own version decodes the pixels, to look for tags behind them.
+        with suppress(Exception):
+            gps.update(exif.get_ifd(IFD.GPSInfo))
+        tags[Base.DateTime] = exif.get(Base.DateTime)
+        tags.update(exif.get_ifd(IFD.Exif))
+    return tags, gps
+
+
+def _position(gps: Tags) -> tuple[float, float]:
+    if _text(gps.get(GPS.GPSStatus)) == "V":
+        raise ValueError("The camera marked the photo's GPS position as void.")
+    if "TOKYO" in _text(gps.get(GPS.GPSMapDatum)):
+        raise ValueError("The photo's GPS position uses the Tokyo datum, which is some 450 m from WGS 84.")
+    lat = _coordinate("latitude", gps.get(GPS.GPSLatitude), _text(gps.get(GPS.GPSLatitudeRef)), ("N", "S"))
+    lon = _coordinate("longitude", gps.get(GPS.GPSLongitude), _text(gps.get(GPS.GPSLongitudeRef)), ("E", "W"))
+    if problem := position_problem(lat, lon, None):
+        raise ValueError(problem)
+    return lat, lon
+
+
+def _coordinate(axis: str, value: object, reference: str, hemispheres: tuple[str, str]) -> float:
+    parts = _numbers(value)
+    if len(parts) == 3 and math.isnan(parts[2]) and parts[1] % 1 > 0:  # Decimal minutes, with 0/0 for the seconds.
+        parts.pop()
+    if not any(part > 0 or part < 0 for part in parts):
+        raise ValueError(f"The photo's GPS {axis} is blank or zero, as when a device has no fix or withholds it.")
+    degrees = to_degrees(*parts) if len(parts) <= 3 else None
+    if degrees is None:
+        raise ValueError(f"The photo's GPS {axis} is damaged.")
+    if reference[:1] not in hemispheres:
+        raise ValueError(f"The photo's GPS {axis} does not say whether it is {' or '.join(hemispheres)}.")
+    return round(degrees if reference[0] == hemispheres[0] else -degrees, 8)
+
+
+def _taken_at(tags: Tags, gps: Tags, zone: ZoneInfo) -> datetime | None:
+    captures = [(_text(tags.get(time)), _text(tags.get(offset))) for time, offset in CAPTURE_TAGS]
+    edit = _text(tags.get(Base.DateTime)), _text(tags.get(Base.OffsetTime))
+    # The offset of the last edit also holds for a capture at that same moment.
+    stated = [*captures, *((time, edit[1]) for time, _ in captures if time == edit[0])]
+    best_first = [
+        *(time + offset for time, offset in stated if time and offset.startswith(("+", "-", "Z"))),
+        _gps_time(gps),
+        *(time for time, _ in captures),
+        "".join(edit),
+        edit[0],
+    ]
+    for text in filter(None, best_first):
+        with suppress(ValueError):
+            return parse_time(text, zone)
+    return None
+
+
+def _gps_time(gps: Tags) -> str:
+    with suppress(ValueError, OverflowError):
+        hours, minutes, seconds = _numbers(gps.get(GPS.GPSTimeStamp))
+        clock = timedelta(hours=hours, minutes=minutes, seconds=int(seconds))
+        if timedelta() < clock <= timedelta(days=1):  # Without a fix the clock is zeroed.
+            return (parse_time(_text(gps.get(GPS.GPSDateStamp)), UTC) + clock).isoformat()
+    return ""
+
+
+def _numbers(value: Any) -> list[float]:
+    """A ratio with a denominator of zero becomes NaN."""
+    try:
+        return [float(part) for part in (value if isinstance(value, tuple) else [value])]
+    except (TypeError, ValueError, ZeroDivisionError):
+        return []
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bytes):
+        value = value.decode("ascii", "replace")
+    return value.strip("\0 ").upper() if isinstance(value, str) else ""

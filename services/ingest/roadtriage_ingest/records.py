@@ -1,0 +1,126 @@
+"""Finds a table's header and cuts the lines under it into rows, so that a bad row never takes others with it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from roadtriage_core.errors import UnreadableError
+from roadtriage_ingest.columns import find_columns
+
+DELIMITERS = ",;\t|"
+MAX_HEADER_LINE = 100
+MAX_LINES_PER_ROW = 100
+UNCLOSED_QUOTE = 'The row opens a quotation mark (") and does not close it.'
+
+
+@dataclass(frozen=True)
+class Header:
+    cells: list[str]
+    columns: dict[str, int]
+    delimiter: str
+    end: int
+    """The index of the first line below it."""
+
+
+@dataclass(frozen=True)
+class Record:
+    line: int
+    """Where the row starts, counting from 1."""
+    cells: list[str]
+    error: str | None = None
+
+
+def split_lines(data: bytes) -> list[str]:
+    # Escapes keep two ids that are not UTF-8 distinct, where replacement characters would make them one.
+    return io.StringIO(data.decode("utf-8-sig", "backslashreplace"), newline=None).readlines()
+
+
+def find_header(lines: list[str]) -> Header:
+    """The first line that names both coordinates or, failing that, photos. Whatever is above it is a title."""
+    stated = re.match(r'"?sep=(.)', lines[0], re.IGNORECASE) if lines else None
+    candidates = []
+    for start in range(min(len(lines), MAX_HEADER_LINE)):
+        for delimiter in dict.fromkeys(DELIMITERS + (stated[1].strip('"') if stated else "")):
+            cells, end = _read_row(lines, start, delimiter)
+            found = find_columns(cells or [])
+            if cells and "lat" in found and "lon" in found:
+                return _header(cells, found, delimiter, end)
+            if cells and "photo" in found:
+                candidates.append((cells, found, delimiter, end))
+    if not candidates:
+        raise UnreadableError(
+            f"The table has no header with the columns lat and lon, or photo, in its first {MAX_HEADER_LINE} lines. "
+            "It must be a CSV in UTF-8."
+        )
+    return _header(*max(candidates, key=lambda candidate: len(candidate[1])))
+
+
+def read_records(lines: list[str], header: Header) -> Iterator[Record]:
+    """Skips blank rows, and the header where files that were joined repeat it."""
+    start = header.end
+    while start < len(lines):
+        cells, end = _read_row(lines, start, header.delimiter)
+        if cells is None or any(_is_row(line, header) for line in lines[start + 1 : end]):
+            yield Record(start + 1, [], UNCLOSED_QUOTE)
+            end = start + 1
+        elif any(cells) and cells != header.cells:
+            yield Record(start + 1, cells, _overflow(cells, header))
+        start = end
+
+
+def _header(cells: list[str], found: dict[str, list[int]], delimiter: str, end: int) -> Header:
+    if ("lat" in found) != ("lon" in found):
+        raise UnreadableError(f"The table's header, on line {end}, has only one of the columns lat and lon.")
+    for column in ("lat", "lon"):
+        if len(found.get(column, ())) > 1:
+            raise UnreadableError(f"The table's header, on line {end}, has more than one {column} column.")
+    return Header(cells, {column: indexes[0] for column, indexes in found.items()}, delimiter, end)
+
+
+def _read_row(lines: list[str], start: int, delimiter: str) -> tuple[list[str] | None, int]:
+    """The cells of the row at `start`, or None if a quotation never closes, and the index of the next line."""
+    cells = _cells(lines[start], delimiter)
+    end = start + 1
+    if cells is None:
+        reader = csv.reader(
+            lines[start : start + MAX_LINES_PER_ROW], delimiter=delimiter, skipinitialspace=True, strict=True
+        )
+        try:
+            cells, end = next(reader), start + reader.line_num
+        except csv.Error:
+            return None, end
+    return [cell.strip().strip("\ufeff\u200b") for cell in cells], end
+
+
+def _cells(line: str, delimiter: str) -> list[str] | None:
+    """The cells of a row that is all on this line."""
+    if '"' not in line:
+        return line.split(delimiter)
+    reader = csv.reader([line, ""], delimiter=delimiter, skipinitialspace=True)
+    try:
+        cells = next(reader)
+    except csv.Error:
+        return None
+    return cells if reader.line_num == 1 else None
+
+
+def _is_row(line: str, header: Header) -> bool:
+    """Whether a line inside a quotation is really a row, which two stray quotation marks happen to enclose."""
+    cells = line.split(header.delimiter)
+    if "lat" not in header.columns:
+        return len(cells) >= len(header.cells)
+    indexes = header.columns["lat"], header.columns["lon"]
+    return all(index < len(cells) and re.fullmatch(r'\s*-?\d+[.,]\d+"?\s*', cells[index]) for index in indexes)
+
+
+def _overflow(cells: list[str], header: Header) -> str | None:
+    """Spare cells mean that columns have shifted, unless they are empty: 29,7 is not latitude 29, longitude 7."""
+    spare = cells[len(header.cells) :]
+    if spare and (any(spare) or ("lat" in header.columns and cells[header.columns["lat"]].lstrip("-").isdigit())):
+        return (
+            f"The row has {len(cells)} cells and the header has {len(header.cells)}; "
+            f"put quotation marks around any value that contains {header.delimiter!r}."
+        )
+    return None

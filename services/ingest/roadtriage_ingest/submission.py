@@ -1,0 +1,29 @@
+"""What someone handed in, before it is checked and becomes a report."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from roadtriage_core.damage import Damage
+
+
+@dataclass(frozen=True)
+class Submission:
+    source: str
+    """The photo's path as it was given, or a table and a line, such as `requests.csv:12`."""
+    photo: Path | bytes | None = None
+    sender_id: str | None = None
+    lat: float | None = None
+    lon: float | None = None
+    accuracy_m: float | None = None
+    taken_at: datetime | None = None
+    """In UTC."""
+    closed: bool = False
+    claimed: Damage | None = None
+    """Set only when a class was given."""
+    error: str | None = None
+    """A sentence: why the row or file cannot be read."""
+    position_problem: str | None = None
+    """A sentence: why the coordinates that were given cannot be used."""
+    time_problem: str | None = None
+    """A sentence: why the time that was given cannot be used. The report stands without it."""
