@@ -1,12 +1,13 @@
 """Turns the bytes of a photo into upright RGB pixels, at the size that the pipeline works on."""
 
 import io
+import warnings
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from roadtriage_core.arrays import Pixels
 from roadtriage_core.errors import UnreadableError
@@ -16,8 +17,21 @@ MAX_PIXELS = 250_000_000
 WORKING_SIDE_PX = 896
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF")  # Pillow opens MPO as JPEG.
 
+# What makes a photo upright, for each EXIF orientation. From 5 on, width and height trade places.
+TO_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = None  # `open_photo` applies MAX_PIXELS instead.
+# Damaged tags count as missing, and Pillow's warnings about them name no file.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")
 
 
 @dataclass(frozen=True)
@@ -57,13 +71,11 @@ def decode(data: bytes) -> Photo:
         # JPEG can decode straight to 1/2, 1/4 or 1/8 size.
         image.draft("RGB", fit(full_wh, WORKING_SIDE_PX))
         image.load()
-        stored_wh = image.size
-        if image.getexif().get(0x0112, 1) != 1:
-            image = ImageOps.exif_transpose(image)
-        rgb = _rgb(image)
+        orientation = _orientation(image)
+        rgb = _rgb(image.transpose(TO_UPRIGHT[orientation]) if orientation in TO_UPRIGHT else image)
     except Exception as error:
         raise _damaged(error) from error
-    if image.size != stored_wh:
+    if orientation >= 5:
         full_wh = (full_wh[1], full_wh[0])
     return Photo(resize(rgb, fit(full_wh, WORKING_SIDE_PX)), full_wh)
 
@@ -81,6 +93,15 @@ def resize(pixels: Pixels, size_wh: tuple[int, int]) -> Pixels:
     if (pixels.shape[1], pixels.shape[0]) == size_wh:
         return pixels
     return cv2.resize(pixels, size_wh, interpolation=cv2.INTER_LINEAR)
+
+
+def _orientation(image: Image.Image) -> int:
+    """Damaged tags must not cost a sound picture, as they can in `exif_transpose`, which writes them all out again."""
+    try:
+        orientation = int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:
+        return 1
+    return orientation if orientation in TO_UPRIGHT else 1
 
 
 def _rgb(image: Image.Image) -> Pixels:
