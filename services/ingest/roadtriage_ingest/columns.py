@@ -12,16 +12,15 @@ HEADINGS = {
     "id": "id reportid requestid servicerequestid servicerequestnumber srnumber caseid casenumber uniquekey",
     "created": "created createdat createddate creationdate datecreated srcreatedate requesteddatetime takenat "
     "reported reportedat datereported opened timestamp datetime date",
+    "time": "time",
     "closed": "closed closedat closeddate dateclosed completed completedat completeddate completiondate",
     "status": "status requeststatus casestatus",
     "class": "class damageclass damagetype damage defectclass defecttype defect",
     "category": "category type requesttype srtype servicename",
-    "photo": "photo photopath photofile image imagepath imagefile picture filename filepath file",
+    "photo": "photo photopath photofile image imagepath imagefile picture filename filepath",
     "accuracy": "accuracy accuracym gpsaccuracy horizontalaccuracy",
 }
-_RANKED_HEADINGS = {
-    name: (rank, column) for column, names in HEADINGS.items() for rank, name in enumerate(names.split())
-}
+_COLUMN_OF = {name: column for column, names in HEADINGS.items() for name in names.split()}
 
 # The first that is found wins. D00 to D40 are the codes of the RDD data sets.
 _CLASS_PATTERNS = {
@@ -31,15 +30,16 @@ _CLASS_PATTERNS = {
     Damage.LONGITUDINAL_CRACK: r"longitudinal|^d00$|^(single|linear|road)?crack(s|ing)?$",
     Damage.CONCRETE_CRACK: r"concretecrack",
 }
-_CLOSED_STATUS = re.compile(r"closed|complete|resolved|fixed|repaired|done|cancel+ed")
+_CLOSED_STATUS = re.compile(r"(request|case|job|work|repair)?(closed|complete|resolved|fixed|repaired|done|cancel+ed)")
 _OPEN_STATUS = re.compile(r"(re)?open")
-_TICKS = ("true", "yes", "y", "x")
+_TICKS = ("true", "yes", "y", "x", "1")
+_PLACEHOLDER_DATE = re.compile(r"^[^1-9]*$|(?<!\d)(?<!:\d\d\.)(0001|1753|1899|1900|1970|9999)(?!\d)")
 
 
 def find_columns(cells: list[str]) -> dict[str, list[int]]:
     """Where each known column is in a header: at more than one index only if its very heading is repeated."""
     names = [_squeeze(re.sub(r"[(\[][^(\[]*", "", cell)) for cell in cells]  # "Latitude (WGS 84)" is a latitude.
-    best = {column: name for (_, column), name in sorted(_known(names), reverse=True)}
+    best = {_COLUMN_OF[name]: name for name in reversed(_COLUMN_OF) if name in names}
     return {column: [index for index, name in enumerate(names) if name == best[column]] for column in best}
 
 
@@ -54,14 +54,11 @@ def is_closed(status: str, closed: str) -> bool:
     status = _squeeze(status)
     if _OPEN_STATUS.match(status):
         return False
-    closed = _squeeze(closed)
-    return bool(
-        _CLOSED_STATUS.match(status) or closed in _TICKS or _CLOSED_STATUS.match(closed) or re.search("[1-9]", closed)
-    )
-
-
-def _known(names: list[str]) -> list[tuple[tuple[int, str], str]]:
-    return [(_RANKED_HEADINGS[name], name) for name in names if name in _RANKED_HEADINGS]
+    if _CLOSED_STATUS.match(status):
+        return True
+    mark = _squeeze(closed)
+    dated = len(re.findall(r"\d", closed)) >= 4 and not _PLACEHOLDER_DATE.search(closed)
+    return dated or mark in _TICKS or bool(_CLOSED_STATUS.match(mark))
 
 
 def _squeeze(text: str) -> str:

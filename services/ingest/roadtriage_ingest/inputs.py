@@ -25,8 +25,6 @@ _LITTER = re.compile(
     re.IGNORECASE,
 )
 
-Identity = tuple[int, int]
-
 
 def read_inputs(paths: Sequence[Path], zone: ZoneInfo) -> Iterator[Submission]:
     """A submission for each photo and row, in the order given and by name inside folders. No photo is decoded."""
@@ -37,16 +35,16 @@ def read_inputs(paths: Sequence[Path], zone: ZoneInfo) -> Iterator[Submission]:
     for item in found:
         if isinstance(item, Path):
             yield from _rows(item, zone)
-        elif not (
-            in_rows and isinstance(item.photo, Path) and item.photo not in given and _real(item.photo) in in_rows
-        ):
+            continue
+        listed = in_rows and isinstance(item.photo, Path) and os.path.realpath(item.photo) in in_rows
+        if not listed or item.photo in given:
             yield item
 
 
 def _walk(top: Path) -> Iterator[Submission | Path]:
     """The path of each table, and a submission for every other file."""
     pending = [top]
-    visited: set[Identity] = set()
+    visited: set[tuple[int, int]] = set()
     while pending:
         path = pending.pop()
         try:
@@ -91,11 +89,7 @@ def _rows(path: Path, zone: ZoneInfo) -> Iterator[Submission]:
 
 def _photos_in_rows(found: list[Submission | Path], zone: ZoneInfo) -> set[str]:
     rows = (row for item in found if isinstance(item, Path) for row in _rows(item, zone))
-    return {_real(row.photo) for row in rows if isinstance(row.photo, Path)}
-
-
-def _real(path: Path) -> str:
-    return os.path.realpath(path)
+    return {os.path.realpath(row.photo) for row in rows if isinstance(row.photo, Path)}
 
 
 def _unopened(path: Path, error: OSError) -> Submission:

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
+from PIL.PngImagePlugin import ChunkStream, PngImageFile
 
 from roadtriage_ingest.position import position_problem, to_degrees
 from roadtriage_ingest.times import parse_time
@@ -50,12 +51,24 @@ def _read_tags(image: Image.Image) -> tuple[Tags, Tags]:
     tags: Tags = {}
     gps: Tags = {}
     with suppress(Exception):  # Pillow raises many types for damaged tags.
-        exif = Image.Image.getexif(image)  # PNG's own version decodes the pixels, to look for tags behind them.
+        exif = _png_exif(image) if isinstance(image, PngImageFile) else image.getexif()
         with suppress(Exception):
             gps.update(exif.get_ifd(IFD.GPSInfo))
         tags[Base.DateTime] = exif.get(Base.DateTime)
         tags.update(exif.get_ifd(IFD.Exif))
     return tags, gps
+
+
+def _png_exif(image: PngImageFile) -> Image.Exif:
+    """The tags may lie behind the pixels, which PNG's own `getexif` decodes to reach them. This steps over them."""
+    if "exif" not in image.info and image.fp:
+        with suppress(Exception):  # The chunks end, or are cut off.
+            image.fp.seek(8)
+            chunks = ChunkStream(image.fp)
+            while (chunk := chunks.read())[0] != b"eXIf":
+                image.fp.seek(chunk[1] + chunk[2] + 4)
+            image.info["exif"] = image.fp.read(chunk[2])
+    return Image.Image.getexif(image)
 
 
 def _position(gps: Tags) -> tuple[float, float]:

@@ -5,14 +5,18 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from roadtriage_core.errors import UnreadableError
 from roadtriage_ingest.columns import find_columns
 
 DELIMITERS = ",;\t|"
 MAX_HEADER_LINE = 100
+MAX_LINES = 2_000_000
 MAX_LINES_PER_ROW = 100
+MAX_LINE_CHARS = 100_000
 UNCLOSED_QUOTE = 'The row opens a quotation mark (") and does not close it.'
+TOO_LONG = f"The row is over the limit of {MAX_LINE_CHARS:,} characters on one line."
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,10 @@ class Record:
 
 def split_lines(data: bytes) -> list[str]:
     # Escapes keep two ids that are not UTF-8 distinct, where replacement characters would make them one.
-    return io.StringIO(data.decode("utf-8-sig", "backslashreplace"), newline=None).readlines()
+    lines = list(islice(io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "backslashreplace"), MAX_LINES + 1))
+    if len(lines) > MAX_LINES:
+        raise UnreadableError(f"The table is over the limit of {MAX_LINES:,} lines; split it into several.")
+    return lines
 
 
 def find_header(lines: list[str]) -> Header:
@@ -63,7 +70,7 @@ def read_records(lines: list[str], header: Header) -> Iterator[Record]:
     while start < len(lines):
         cells, end = _read_row(lines, start, header.delimiter)
         if cells is None or any(_is_row(line, header) for line in lines[start + 1 : end]):
-            yield Record(start + 1, [], UNCLOSED_QUOTE)
+            yield Record(start + 1, [], TOO_LONG if len(lines[start]) > MAX_LINE_CHARS else UNCLOSED_QUOTE)
             end = start + 1
         elif any(cells) and cells != header.cells:
             yield Record(start + 1, cells, _overflow(cells, header))
@@ -80,9 +87,11 @@ def _header(cells: list[str], found: dict[str, list[int]], delimiter: str, end: 
 
 
 def _read_row(lines: list[str], start: int, delimiter: str) -> tuple[list[str] | None, int]:
-    """The cells of the row at `start`, or None if a quotation never closes, and the index of the next line."""
-    cells = _cells(lines[start], delimiter)
+    """The cells of the row at `start`, or None if it is too long or unclosed, and the index of the next line."""
     end = start + 1
+    if len(lines[start]) > MAX_LINE_CHARS:
+        return None, end
+    cells = _cells(lines[start], delimiter)
     if cells is None:
         reader = csv.reader(
             lines[start : start + MAX_LINES_PER_ROW], delimiter=delimiter, skipinitialspace=True, strict=True
@@ -99,10 +108,7 @@ def _cells(line: str, delimiter: str) -> list[str] | None:
     if '"' not in line:
         return line.split(delimiter)
     reader = csv.reader([line, ""], delimiter=delimiter, skipinitialspace=True)
-    try:
-        cells = next(reader)
-    except csv.Error:
-        return None
+    cells = next(reader)
     return cells if reader.line_num == 1 else None
 
 

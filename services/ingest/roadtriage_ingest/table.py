@@ -35,7 +35,7 @@ def read_table(data: bytes, name: str, zone: ZoneInfo, folder: Path | None) -> I
         yield Submission(name, error=str(error))
         return
     rows = (_row(record, header) for record in read_records(lines, header))
-    day_first = day_comes_first(row.get(column, "") for row in rows for column in ("created", "closed"))
+    day_first = day_comes_first(row.get(column, "") for row in rows for column in ("created", "time", "closed"))
     for record in read_records(lines, header):
         source = f"{name}:{record.line}"
         if record.error:
@@ -111,12 +111,15 @@ def _accuracy_m(row: Row) -> float | None:
 
 
 def _time(row: Row, zone: ZoneInfo, day_first: bool | None) -> tuple[datetime | None, str | None]:
-    if "created" not in row:
+    text = row.get("created", "")
+    if ":" not in text:  # The time of day may have a column of its own.
+        text = f"{text} {row.get('time', '')}".strip()
+    if not text:
         return None, None
     try:
-        return parse_time(row["created"], zone, day_first), None
+        return parse_time(text, zone, day_first), None
     except TimeError as error:
-        return None, f"The time {_quote(row['created'])} {error}."
+        return None, f"The time {_quote(text)} {error}."
 
 
 def _photo(row: Row, folder: Path | None) -> tuple[Path | None, str | None]:

@@ -12,7 +12,12 @@ YEARS = range(1990, 2100)
 MAX_TIME_CHARS = 80
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 
-_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
+_YEAR_LAST = re.compile(
+    r"^(?P<lead>\D*|\d\d?:[\d:]+\D+)(?P<first>\d\d?)(?P<mark>[-/. ]) ?(?P<second>\d\d?)(?P=mark) ?"
+    r"(?P<year>\d{4}|\d\d)(?![\d:])"
+)
+# Any other date is left to dateutil only where it has no order to guess.
+_PLAIN_ORDER = re.compile(r"\d{4}[-/. ]\d\d?[-/. ]|^(19|20)\d{6}|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.I)
 _EXIF_DATE = re.compile(r"^(\d{4}):(\d\d):(\d\d)")
 # dateutil reads "GMT-5" as five hours ahead, as POSIX does; people and browsers mean five hours behind.
 _NAME_BEFORE_OFFSET = re.compile(r"(?:UTC|GMT)\s*([-+][\d:]+)(?: \(.*\))?$")
@@ -25,7 +30,8 @@ class TimeError(ValueError):
 
 def day_comes_first(texts: Iterable[str]) -> bool | None:
     """What dates such as 25/03/2019 prove about their column. None if nothing does, or they disagree."""
-    dates = [(int(match[1]), int(match[3])) for text in texts if (match := _YEAR_LAST.search(text[:MAX_TIME_CHARS]))]
+    matches = (_YEAR_LAST.match(text[:MAX_TIME_CHARS]) for text in texts)
+    dates = {(int(match["first"]), int(match["second"])) for match in matches if match}
     proofs = {first > 12 for first, second in dates if min(first, second) <= 12 < max(first, second) <= 31}
     return proofs.pop() if len(proofs) == 1 else None
 
@@ -63,9 +69,11 @@ def _as_number(text: str) -> datetime | None:
 
 def _as_text(text: str, zone: tzinfo, day_first: bool | None) -> datetime:
     text = _EXIF_DATE.sub(r"\1-\2-\3", text)
-    text = _YEAR_LAST.sub(lambda match: _year_first(match, day_first), text, count=1)
+    text = _YEAR_LAST.sub(lambda match: _year_first(match, day_first), text)
     with suppress(ValueError):  # The usual case, and a hundred times faster.
         return datetime.fromisoformat(text)
+    if not _PLAIN_ORDER.search(text):
+        raise ValueError(text)
     text = _NAME_BEFORE_OFFSET.sub(r"\1", text)
     # dateutil fills in whatever is missing, so a date is whole only if it does not depend on the default.
     time, check = (
@@ -78,14 +86,14 @@ def _as_text(text: str, zone: tzinfo, day_first: bool | None) -> datetime:
 
 
 def _year_first(match: re.Match[str], day_first: bool | None) -> str:
-    first, second, year = int(match[1]), int(match[3]), match[4]
+    first, second, year = int(match["first"]), int(match["second"]), match["year"]
     if first > 12 or second > 12:
         day_first = first > 12
     elif day_first is None and first != second:
         raise TimeError("could have the day or the month first; write it year first, as 2019-03-25")
     day, month = (first, second) if day_first else (second, first)
     century = "" if len(year) == 4 else "20" if year < "69" else "19"
-    return f"{century}{year}-{month:02}-{day:02}"
+    return f"{match['lead']}{century}{year}-{month:02}-{day:02}"
 
 
 def _stated_zone(name: str | None, offset_s: int | None, zone: tzinfo) -> tzinfo | None:
