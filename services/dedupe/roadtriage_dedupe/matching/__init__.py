@@ -8,7 +8,8 @@ from roadtriage_dedupe.matching.pictures import (
     fingerprint,
     same_picture,
 )
-from roadtriage_dedupe.matching.places import Match, find_matches
+from roadtriage_dedupe.matching.places import find_matches
+from roadtriage_dedupe.matching.proof import Match
 from roadtriage_dedupe.matching.views import Cache, View
 
 __all__ = [

@@ -8,12 +8,12 @@ import numpy as np
 from roadtriage_core import boxes
 from roadtriage_core.arrays import Floats
 from roadtriage_core.damage import Damage
-from roadtriage_dedupe.matching.places import Match
+from roadtriage_dedupe.matching.planes import area, carry, seen_in_both
+from roadtriage_dedupe.matching.proof import Match
 
 MIN_SCORE = 0.3
 # A crack's box can be a hairline wide, so that the least error of alignment would leave no overlap.
 MIN_SIDE_SHARE = 0.03
-_FRAME_EDGES = np.array([[1.0, 0, 0], [0, 1, 0], [-1, 0, 1], [0, -1, 1]])
 
 
 def same_damage(
@@ -45,24 +45,8 @@ def _shared_outlines(box_xyxy: Floats, homography: Floats) -> tuple[Floats, Floa
     box_xyxy = np.asarray(box_xyxy, np.float64)
     margin_xy = np.maximum(MIN_SIDE_SHARE - (box_xyxy[2:] - box_xyxy[:2]), 0) / 2
     x1, y1, x2, y2 = (box_xyxy + np.concatenate([-margin_xy, margin_xy])).clip(0, 1)
-    outline = np.array([[x1, y1, 1], [x2, y1, 1], [x2, y2, 1], [x1, y2, 1]])
-    # Cutting before the division by w also removes whatever lies behind the other camera.
-    for edge in _FRAME_EDGES @ homography:
-        outline = _cut(outline, edge)
-    there = outline @ homography.T
-    return outline[:, :2].astype(np.float32), (there[:, :2] / there[:, 2:]).astype(np.float32)
-
-
-def _cut(outline: Floats, line: Floats) -> Floats:
-    """The part of a convex outline on the positive side of a line."""
-    sides = outline @ line
-    kept = []
-    for i in range(len(outline)):
-        if (sides[i - 1] > 0) != (sides[i] > 0):
-            kept.append(outline[i - 1] + (outline[i] - outline[i - 1]) * sides[i - 1] / (sides[i - 1] - sides[i]))
-        if sides[i] > 0:
-            kept.append(outline[i])
-    return np.array(kept).reshape(-1, 3)
+    outline_xy = seen_in_both(np.array([[x1, y1], [x2, y1], [x2, y2], [x1, y2]]), homography)
+    return outline_xy.astype(np.float32), carry(outline_xy, homography).astype(np.float32)
 
 
 def _overlap(own: Floats, carried: Floats, compact: bool) -> float:
@@ -70,7 +54,7 @@ def _overlap(own: Floats, carried: Floats, compact: bool) -> float:
     if not boxes.intersection(_bounds(own), _bounds(carried)).any():
         return 0.0
     shared, _ = cv2.intersectConvexConvex(own, carried)
-    smaller, larger = sorted(max(cv2.contourArea(outline), 1e-12) for outline in (own, carried))
+    smaller, larger = sorted(max(area(outline), 1e-12) for outline in (own, carried))
     size_weight = 0.5 if compact else 0.2
     return min(1.0, float(shared / (smaller ** (1 - size_weight) * larger**size_weight)))
 

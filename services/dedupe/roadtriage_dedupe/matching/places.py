@@ -1,50 +1,78 @@
-"""Finds the photos that show the same place."""
+"""Finds which of the photos taken nearby show the same ground, spending work only on those that nearly match."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import cv2
+import faiss
 import numpy as np
 
-from roadtriage_core.arrays import Floats
-from roadtriage_core.images import fit, resize
-from roadtriage_dedupe.matching.views import View
+from roadtriage_dedupe.matching.features import DRIVING, FLAT, STANDING, Look
+from roadtriage_dedupe.matching.guesses import Guess, guess
+from roadtriage_dedupe.matching.proof import Match, prove
+from roadtriage_dedupe.matching.views import Reading, View
 
-POINT = np.dtype([("xy", "<f4", 2), ("descriptor", "u1", 128)])
+MAX_CANDIDATES, MAX_COMPARED, MAX_EXAMINED = 400, 80, 24
+"""The most photos that one search shortlists from, compares point by point, and examines in their pixels."""
+
+_NEAR_MISS_SUPPORT, _MIN_LAYOUT_LIKENESS = 6, 0.3
+_SHORTLIST_STEP, _SHORTLIST_RATIO = 3, 0.85
 
 
-@dataclass(frozen=True)
-class Match:
-    homography: Floats
-    inliers: int
-    points_xyxy: Floats
+class _Pair:
+    """Two photos in the order of their keys, so that the verdict is the same whichever arrived first."""
+
+    def __init__(self, own: Reading, other: Reading) -> None:
+        self.other_key, self._swapped = other.view.key, other.view.key < own.view.key
+        self._a, self._b = (other, own) if self._swapped else (own, other)
+        self._first_guesses = self._guesses(FLAT)
+        self._support = max((found.support for found in self._first_guesses), default=0)
+        self._likeness = _layout_likeness(self._a, self._b)
+
+    @property
+    def promise(self) -> float:
+        """Above 0 if the pair is worth a closer look."""
+        return self._support + (20 * self._likeness if self._likeness > _MIN_LAYOUT_LIKENESS else 0)
+
+    def examine(self) -> Match | None:
+        match = self._proven(self._first_guesses)
+        near_miss = self._support >= _NEAR_MISS_SUPPORT
+        if match is None and (near_miss or self._likeness > _MIN_LAYOUT_LIKENESS):
+            match = self._proven(self._guesses(DRIVING))
+        if match is None and near_miss:
+            match = self._proven(self._guesses(STANDING))
+        return match.reversed() if match and self._swapped else match
+
+    def _guesses(self, look: Look) -> list[Guess]:
+        return guess(self._a.features(look), self._b.features(look), look.min_support)
+
+    def _proven(self, guesses: list[Guess]) -> Match | None:
+        return next(filter(None, (prove(self._a, self._b, found.homography) for found in guesses)), None)
 
 
 def find_matches(view: View, candidates: Sequence[View]) -> dict[str, Match]:
-    found = {}
-    for other in candidates[:80]:
-        a, b = _points(view), _points(other)
-        if min(len(a), len(b)) < 15:
-            continue
-        near = cv2.BFMatcher().knnMatch(a["descriptor"].astype("f4"), b["descriptor"].astype("f4"), k=2)
-        good = {m.trainIdx: m.queryIdx for m, n in near if m.distance < 0.8 * n.distance}
-        if len(good) < 15:
-            continue
-        pairs = np.hstack([a["xy"][list(good.values())], b["xy"][list(good)]])
-        homography, inliers = cv2.findHomography(pairs[:, :2], pairs[:, 2:], cv2.RANSAC, 0.008)
-        if homography is not None and inliers.sum() >= 15:
-            pairs = pairs[inliers.ravel() > 0]
-            homography *= np.sign(homography[2] @ [*pairs[0, :2], 1])
-            found[other.key] = Match(homography, len(pairs), pairs[:60])
-    return found
+    """The proven matches by candidate key, each leading from `view` to the candidate. Give the nearest first."""
+    own = Reading(view)
+    pairs = [_Pair(own, other) for other in _shortlist(own, candidates[:MAX_CANDIDATES])]
+    pairs = sorted((pair for pair in pairs if pair.promise), key=lambda pair: (-pair.promise, pair.other_key))
+    return {pair.other_key: match for pair in pairs[:MAX_EXAMINED] if (match := pair.examine())}
 
 
-def _points(view: View) -> Floats:
-    def extract() -> bytes:
-        grey = cv2.cvtColor(view.rgb(), cv2.COLOR_RGB2GRAY)
-        size_wh = fit((grey.shape[1], grey.shape[0]), 400)
-        points, descriptors = cv2.SIFT.create(500, 3, 0.01).detectAndCompute(resize(grey, size_wh), None)
-        rows = [(np.divide(point.pt, size_wh), descriptors[i]) for i, point in enumerate(points)]
-        return np.array(rows, POINT).tobytes()
+def _shortlist(own: Reading, candidates: Sequence[View]) -> list[Reading]:
+    """Ranks a crowd by how many of a sample of each photo's descriptors have one clear twin in this photo."""
+    if len(candidates) <= MAX_COMPARED:
+        return [Reading(view) for view in candidates]
+    descriptors = own.features(FLAT).points["descriptor"]
+    index = faiss.IndexFlatL2(descriptors.shape[1])
+    index.add(descriptors)
 
-    return np.frombuffer(view.cache.get(f"{view.key}.0.sift", extract), POINT)
+    def votes(view: View) -> int:
+        squares, _ = index.search(Reading(view).features(FLAT).points["descriptor"][::_SHORTLIST_STEP], 2)
+        return int((squares[:, 0] < _SHORTLIST_RATIO**2 * squares[:, 1]).sum())
+
+    return [Reading(view) for view in sorted(candidates, key=lambda view: (-votes(view), view.key))[:MAX_COMPARED]]
+
+
+def _layout_likeness(a: Reading, b: Reading) -> float:
+    """From -1 to 1. Frames from a vehicle, a few metres apart, have their lanes and kerbs in the same places."""
+    steps_a, steps_b = (np.diff(photo.layout.astype(np.float32), axis=1) for photo in (a, b))
+    return float(cv2.matchTemplate(steps_a, steps_b, cv2.TM_CCORR_NORMED)[0, 0])
