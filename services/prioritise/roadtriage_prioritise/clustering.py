@@ -82,7 +82,7 @@ class _Partition:
 
     def top_up(self, groups: Ints) -> Ints:
         """Lets a small group that found no room take the nearest stops that others can spare, if that is enough."""
-        for group in np.flatnonzero(np.bincount(groups) < MIN_SITES):
+        for group in np.flatnonzero(np.bincount(groups) < MIN_SITES).tolist():
             trial = groups.copy()
             spans_m = self.distances_m[trial == group].max(axis=0, initial=0)
             near = np.flatnonzero((spans_m > 0) & (spans_m <= self.max_width_m) & (trial != group))

@@ -50,4 +50,4 @@ def _side_angles(hull_m: list[list[float]]) -> Floats:
         step = round(math.atan2(-dx, dy) / math.tau * STEPS_PER_TURN) % STEPS_PER_TURN
         steps[step // STEPS_PER_SECTOR] = step
     ordered = sorted(steps.values())
-    return np.array([*ordered, ordered[0]]) * (math.tau / STEPS_PER_TURN)
+    return np.array([step * math.tau / STEPS_PER_TURN for step in [*ordered, ordered[0]]])
