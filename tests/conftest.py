@@ -32,3 +32,12 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("TEST_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"TEST_NO_SKIPS is set. {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture
+def pipeline(tmp_path):
+    from tests.pipeline import Pipeline
+
+    running = Pipeline(tmp_path / "data")
+    yield running
+    running.context.close()

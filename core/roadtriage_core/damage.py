@@ -1,4 +1,4 @@
-"""The classes of damage."""
+"""The classes of damage, where it is found and what becomes of it."""
 
 from enum import StrEnum
 
@@ -18,3 +18,31 @@ class Damage(StrEnum):
 
 # The road detector's outputs, in order. These are also the class numbers of YOLO label files.
 ROAD_CLASSES = (Damage.LONGITUDINAL_CRACK, Damage.TRANSVERSE_CRACK, Damage.ALLIGATOR_CRACK, Damage.POTHOLE)
+
+
+class Asset(StrEnum):
+    ROAD = "road"
+    BRIDGE = "bridge"
+
+    @property
+    def classes(self) -> tuple[Damage, ...]:
+        """The outputs of this asset's detector, in order."""
+        return ROAD_CLASSES if self is Asset.ROAD else (Damage.CONCRETE_CRACK,)
+
+    @property
+    def default_class(self) -> Damage:
+        """What a complaint that names no class is taken to mean."""
+        return Damage.POTHOLE if self is Asset.ROAD else Damage.CONCRETE_CRACK
+
+
+class State(StrEnum):
+    """Where a defect stands."""
+
+    OPEN = "open"
+    REPAIRED = "repaired"
+    DUPLICATE = "duplicate"
+    NOT_OURS = "not_ours"
+    NO_ACTION = "no_action"
+    DISMISSED = "dismissed"
+    MERGED = "merged"
+    WITHDRAWN = "withdrawn"  # No report shows it any more.

@@ -1,0 +1,9 @@
+"""Ids that follow from content, so that doing something twice names it the same."""
+
+import hashlib
+import json
+
+
+def short_id(prefix: str, *parts: object) -> str:
+    """The prefix tells the kind, and keeps a spreadsheet from reading the id as a number."""
+    return f"{prefix}-{hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:16]}"

@@ -1,0 +1,91 @@
+"""Stored photos, named by their content, with the latest ones kept decoded."""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+from cachetools import LRUCache
+
+from roadtriage_core import images
+from roadtriage_core.arrays import Bools, Pixels
+from roadtriage_core.store import Store
+
+DECODED_BYTES = 120_000_000
+DERIVED_BYTES = 40_000_000
+HUGE_PIXELS = 30_000_000
+PREVIEW_QUALITY = 82
+
+
+def original_key(photo_key: str) -> str:
+    return f"originals/{photo_key[:2]}/{photo_key}"
+
+
+def preview_key(photo_key: str) -> str:
+    """An upright JPEG without metadata: the only form in which a photo is shown."""
+    return f"previews/{photo_key[:2]}/{photo_key}.jpg"
+
+
+def encode_mask(road: Bools) -> bytes:
+    return cv2.imencode(".png", road.astype(np.uint8) * 255)[1].tobytes()
+
+
+def decode_mask(png: bytes) -> Bools:
+    return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_GRAYSCALE)) > 0
+
+
+class Photos:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._decoded: LRUCache[str, images.Photo] = LRUCache(DECODED_BYTES, lambda photo: photo.rgb.nbytes)
+        self._derived: LRUCache[str, bytes] = LRUCache(DERIVED_BYTES, len)
+        self._caches = threading.Lock()
+        self._one_huge_photo = threading.Lock()
+
+    def add(self, data: bytes, origin: Path | None = None) -> tuple[str, images.Photo]:
+        """Stores a photo and its preview, and gives its key. Raises UnreadableError before it stores anything."""
+        key = hashlib.sha256(data).hexdigest()[:32]
+        photo = self._decode(key, data)
+        bgr = cv2.cvtColor(photo.rgb, cv2.COLOR_RGB2BGR)
+        self.store.keep(original_key(key), data, origin)
+        self.store.put(
+            preview_key(key), cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, PREVIEW_QUALITY])[1].tobytes()
+        )
+        return key, photo
+
+    def original(self, key: str) -> bytes:
+        data = self.store.get(original_key(key))
+        if data is None:
+            raise LookupError(f"The photo store {self.store.name} has no photo {key}.")
+        return data
+
+    def rgb(self, key: str) -> Pixels:
+        with self._caches:
+            photo = self._decoded.get(key)
+        return (photo or self._decode(key, self.original(key))).rgb
+
+    def get(self, name: str, compute: Callable[[], bytes]) -> bytes:
+        """Something derived from a photo, which is computed only if neither memory nor the store has it."""
+        with self._caches:
+            data = self._derived.get(name)
+        if data is None:
+            data = self.store.get(f"derived/{name}")
+        if data is None:
+            data = compute()
+            self.store.put(f"derived/{name}", data)
+        with self._caches:
+            self._derived[name] = data
+        return data
+
+    def _decode(self, key: str, data: bytes) -> images.Photo:
+        width, height = images.open_photo(data).size
+        if width * height > HUGE_PIXELS:
+            with self._one_huge_photo:
+                photo = images.decode(data)
+        else:
+            photo = images.decode(data)
+        with self._caches:
+            self._decoded[key] = photo
+        return photo

@@ -1,0 +1,74 @@
+"""The seam that keeps photos and what is derived from them: a folder, or an S3-compatible bucket."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from obstore.exceptions import BaseError
+from obstore.store import LocalStore, ObjectStore
+
+from roadtriage_core.errors import OutageError
+
+
+class Store:
+    def __init__(self, backend: ObjectStore, name: str) -> None:
+        self._backend, self.name = backend, name
+
+    def put(self, key: str, data: bytes) -> None:
+        """For what can be derived again."""
+        with self._outages():
+            self._backend.put(key, data, use_multipart=False)
+
+    def keep(self, key: str, data: bytes, origin: Path | None = None) -> None:
+        """For what must survive a power cut. `origin` is the file that the bytes came from, if any."""
+        self.put(key, data)
+
+    def get(self, key: str) -> bytes | None:
+        with self._outages(), suppress(FileNotFoundError):
+            return bytes(self._backend.get(key).bytes())
+        return None
+
+    def delete(self, key: str) -> None:
+        with self._outages(), suppress(FileNotFoundError):
+            self._backend.delete(key)
+
+    @contextmanager
+    def _outages(self) -> Iterator[None]:
+        try:
+            yield
+        except (BaseError, OSError) as error:
+            raise OutageError(f"The photo store {self.name} cannot be used: {str(error).splitlines()[0]}") from error
+
+
+class FolderStore(Store):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(LocalStore(folder, mkdir=True), str(folder))
+        self.folder = folder
+
+    def keep(self, key: str, data: bytes, origin: Path | None = None) -> None:
+        self.put(key, data)
+        with self._outages():
+            for part in (Path(key), *Path(key).parents):
+                descriptor = os.open(self.folder / part, os.O_RDONLY)
+                try:
+                    os.fsync(descriptor)
+                finally:
+                    os.close(descriptor)
+
+
+class ScratchStore(FolderStore):
+    """For a single run, which reads the user's photos where they are instead of copying them."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._origins: dict[str, Path] = {}
+
+    def keep(self, key: str, data: bytes, origin: Path | None = None) -> None:
+        if origin:
+            self._origins[key] = origin
+        else:
+            self.put(key, data)
+
+    def get(self, key: str) -> bytes | None:
+        return self._origins[key].read_bytes() if key in self._origins else super().get(key)

@@ -1,0 +1,36 @@
+"""What all tables share."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import BigInteger, Column, DateTime, Dialect, Integer, MetaData, TypeDecorator
+
+metadata = MetaData(naming_convention={"ix": "ix_%(table_name)s_%(column_0_N_name)s"})
+
+# SQLite's INTEGER has 64 bits already, and only under that name is a primary key the row id.
+Number = BigInteger().with_variant(Integer(), "sqlite")
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """SQLite drops offsets, so times are stored as UTC without one."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def key(name: str, kind: Any = Number) -> Column[Any]:
+    return Column(name, kind, primary_key=True, autoincrement=False)
+
+
+def required(name: str, kind: Any, *, index: bool = False, unique: bool = False) -> Column[Any]:
+    return Column(name, kind, nullable=False, index=index or unique, unique=unique)
+
+
+def optional(name: str, kind: Any, *, index: bool = False) -> Column[Any]:
+    return Column(name, kind, index=index)

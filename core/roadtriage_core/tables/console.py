@@ -1,0 +1,1 @@
+"""What the console writes about who may use it."""

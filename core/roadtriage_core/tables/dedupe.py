@@ -1,0 +1,108 @@
+"""What dedupe writes."""
+
+from sqlalchemy import JSON, Boolean, Double, Index, Integer, LargeBinary, Table, Text
+
+from roadtriage_core.tables.base import Number, UtcTime, key, metadata, optional, required
+
+placements = Table(
+    "placements",
+    metadata,
+    key("report"),
+    required("place", Number, index=True),  # The first report of its place.
+    required("settled", Boolean),  # False while its photo waits to be compared with others.
+)
+
+views = Table(  # The photos that have a position, which later ones are compared with.
+    "views",
+    metadata,
+    key("turn"),  # In order of commit.
+    required("report", Number, unique=True),
+    required("cube", Number, index=True),
+    required("fingerprint", LargeBinary),
+)
+
+matches = Table(
+    "matches",
+    metadata,
+    key("report"),
+    key("other"),
+    required("homography", JSON),  # From report to other, in shares of each photo.
+    required("inliers", Integer),
+    required("points_xyxy", JSON),
+    Index(None, "other"),
+)
+
+copies = Table(  # The same picture, sent before from another place.
+    "copies",
+    metadata,
+    key("report"),
+    required("original", Number, index=True),
+)
+
+links = Table(  # Two sightings that a match shows to be the same damage.
+    "links",
+    metadata,
+    key("sighting"),
+    key("other"),
+    required("score", Double),
+    Index(None, "other"),
+)
+
+sightings = Table(
+    "sightings",
+    metadata,
+    key("id"),
+    required("report", Number, index=True),
+    required("report_id", Text),
+    required("damage_class", Text),
+    optional("confidence", Double),  # Null for a claim.
+    required("lat", Double),
+    required("lon", Double),
+    required("seen_at", UtcTime),
+    optional("claim", Text, index=True),  # Equal for claims of one class at one coordinate.
+    required("lineage", Number, index=True),  # Equal for all sightings that can affect each other's defect.
+    required("defect_id", Text, index=True),
+)
+
+defects = Table(
+    "defects",
+    metadata,
+    key("id", Text),
+    required("state", Text, index=True),
+    required("damage_class", Text),
+    optional("confidence", Double),  # Null while it is unverified.
+    required("lat", Double),
+    required("lon", Double),
+    required("cube", Number, index=True),
+    required("report_count", Integer),
+    required("first_reported_at", UtcTime),
+    required("last_seen_at", UtcTime),
+    optional("closed_at", UtcTime),
+    optional("merged_into", Text, index=True),  # Always a defect that is not itself merged.
+    optional("recurrence_of", Text),
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    key("id", Text),
+    required("at", UtcTime),
+    required("body", LargeBinary),  # A DecisionMade.
+)
+
+anchors = Table(  # A decision holds to the sightings that the person saw, since defect ids come and go.
+    "anchors",
+    metadata,
+    key("decision", Text),
+    key("sighting"),
+    required("side", Integer),
+    Index(None, "sighting"),
+)
+
+rulings = Table(
+    "rulings",
+    metadata,
+    key("report"),
+    required("ruling", Text),
+    required("at", UtcTime),
+)

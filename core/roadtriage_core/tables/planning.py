@@ -1,0 +1,1 @@
+"""What prioritise writes about work orders and the city's policy."""

@@ -1,0 +1,1 @@
+"""What ingest writes about the people who report."""

@@ -1,0 +1,48 @@
+"""What segment and detect write."""
+
+from sqlalchemy import JSON, Double, Integer, LargeBinary, Table, Text
+
+from roadtriage_core.tables.base import Number, key, metadata, optional, required
+
+segmentations = Table(
+    "segmentations",
+    metadata,
+    key("report"),
+    required("road_fraction", Double),
+    required("mask_png", LargeBinary),
+    required("model", Text),
+)
+
+inspections = Table(
+    "inspections",
+    metadata,
+    key("report"),
+    required("detection_count", Integer),
+    required("last_index", Integer),  # The highest given out, since a removed detection's id is never used again.
+    required("model", Text),
+)
+
+detections = Table(
+    "detections",
+    metadata,
+    key("id"),  # See `sighting_id`.
+    required("report", Number, index=True),
+    required("damage_class", Text),
+    required("confidence", Double),
+    required("box_xyxy", JSON),  # In shares of the upright photo.
+    required("model", Text),
+    optional("lat", Double),  # Where a survey can place it more exactly than its report.
+    optional("lon", Double),
+)
+
+INDEX_BITS = 16
+CLAIM_INDEX = 0
+
+
+def sighting_id(report: int, index: int) -> int:
+    """Detections count from 1; a person's claim is CLAIM_INDEX. The ids sort in the order received."""
+    return report << INDEX_BITS | index
+
+
+def index_of(sighting: int) -> int:
+    return sighting % 2**INDEX_BITS

@@ -1,0 +1,1 @@
+"""What the console writes about its subscribers."""

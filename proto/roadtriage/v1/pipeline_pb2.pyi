@@ -1,0 +1,62 @@
+from roadtriage.v1 import common_pb2 as _common_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ReportRef(_message.Message):
+    __slots__ = ("id", "number", "photo_key", "asset")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    PHOTO_KEY_FIELD_NUMBER: _ClassVar[int]
+    ASSET_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    number: int
+    photo_key: str
+    asset: str
+    def __init__(self, id: _Optional[str] = ..., number: _Optional[int] = ..., photo_key: _Optional[str] = ..., asset: _Optional[str] = ...) -> None: ...
+
+class PhotoAccepted(_message.Message):
+    __slots__ = ("report",)
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    report: ReportRef
+    def __init__(self, report: _Optional[_Union[ReportRef, _Mapping]] = ...) -> None: ...
+
+class ReportNoted(_message.Message):
+    __slots__ = ("report",)
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    report: ReportRef
+    def __init__(self, report: _Optional[_Union[ReportRef, _Mapping]] = ...) -> None: ...
+
+class RoadSegmented(_message.Message):
+    __slots__ = ("report", "road_fraction", "model")
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    ROAD_FRACTION_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    report: ReportRef
+    road_fraction: float
+    model: str
+    def __init__(self, report: _Optional[_Union[ReportRef, _Mapping]] = ..., road_fraction: _Optional[float] = ..., model: _Optional[str] = ...) -> None: ...
+
+class DamageDetected(_message.Message):
+    __slots__ = ("report", "detections", "model")
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    DETECTIONS_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    report: ReportRef
+    detections: _containers.RepeatedCompositeFieldContainer[_common_pb2.Detection]
+    model: str
+    def __init__(self, report: _Optional[_Union[ReportRef, _Mapping]] = ..., detections: _Optional[_Iterable[_Union[_common_pb2.Detection, _Mapping]]] = ..., model: _Optional[str] = ...) -> None: ...
+
+class PhotoRegistered(_message.Message):
+    __slots__ = ("report",)
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    report: ReportRef
+    def __init__(self, report: _Optional[_Union[ReportRef, _Mapping]] = ...) -> None: ...
+
+class RankingDue(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...

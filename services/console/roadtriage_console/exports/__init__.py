@@ -1,0 +1,1 @@
+"""Results as files: JSON lines, GeoJSON and CSV."""

@@ -1,0 +1,82 @@
+"""The output folder of `roadtriage run`."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import sqlalchemy as sql
+from sqlalchemy import Connection
+
+from roadtriage_console.exports import formats, records
+from roadtriage_console.exports.records import Json
+from roadtriage_console.page import write_page
+from roadtriage_core.context import Context
+from roadtriage_core.damage import State
+from roadtriage_core.database import among
+from roadtriage_core.photos import preview_key
+from roadtriage_core.status import Status
+from roadtriage_core.tables.dedupe import defects
+from roadtriage_core.tables.vision import segmentations
+
+CHUNK = 1000
+NAMES = ("reports.jsonl", "defects.geojson", "clusters.geojson", "clusters.csv", "index.html", "masks", "photos")
+_NOTHING_KNOWN: Json = dict.fromkeys(
+    ("lat", "lon", "taken_at", "width", "height", "road_fraction", "mask", "photo", "place_id", "duplicate_of")
+) | {"detections": [], "defect_ids": [], "models": []}
+
+
+class Input(NamedTuple):
+    source: str
+    report_id: str
+    error: str | None
+
+
+def write_folder(context: Context, inputs: Sequence[Input], folder: Path, *, notice: str | None = None) -> None:
+    """Writes each of NAMES into an empty folder. `notice` is shown at the top of the page."""
+    (folder / "masks").mkdir()
+    (folder / "photos").mkdir()
+    with context.database.read() as connection:
+        lines = (json.dumps(line) + "\n" for line in _lines(context, connection, inputs, folder))
+        _write(folder / "reports.jsonl", lines)
+        open_defects = records.defect_features(connection, defects.c.state == State.OPEN)
+        _write(folder / "defects.geojson", formats.geojson(open_defects))
+        _write(folder / "clusters.geojson", formats.geojson(records.cluster_features(connection)))
+        _write(folder / "clusters.csv", formats.clusters_csv(records.cluster_features(connection)))
+    write_page(folder, base_map_url=context.settings.base_map_url, notice=notice)
+
+
+def _lines(context: Context, connection: Connection, inputs: Sequence[Input], folder: Path) -> Iterator[Json]:
+    for start in range(0, len(inputs), CHUNK):
+        chunk = inputs[start : start + CHUNK]
+        known = records.report_records(connection, [each.report_id for each in chunk if not each.error])
+        stored_masks = sql.select(segmentations.c.report, segmentations.c.mask_png)
+        masks = {
+            row.report: row.mask_png
+            for row in among(connection, stored_masks, segmentations.c.report, (f.number for f, _ in known))
+        }
+        lines = {}
+        for facts, line in known:
+            files = {"mask": None, "photo": None}
+            if facts.number in masks:
+                files = {"mask": f"masks/{facts.photo_key}.png", "photo": f"photos/{facts.photo_key}.jpg"}
+                (folder / f"{files['mask']}").write_bytes(masks[facts.number])
+                (folder / f"{files['photo']}").write_bytes(
+                    context.photos.store.get(preview_key(facts.photo_key)) or b""
+                )
+            lines[facts.id] = line | files
+        for each in chunk:
+            if each.error:
+                yield {
+                    "id": each.report_id,
+                    "source": each.source,
+                    "status": Status.UNREADABLE,
+                    "reason": each.error,
+                } | _NOTHING_KNOWN
+            else:
+                yield lines[each.report_id] | {"source": each.source}
+
+
+def _write(path: Path, pieces: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(pieces)

@@ -1,0 +1,107 @@
+"""Reports, defects and clusters in their public shape."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sql
+from sqlalchemy import Connection
+
+from roadtriage_core import status
+from roadtriage_core.database import Record, among
+from roadtriage_core.tables.dedupe import defects, sightings
+from roadtriage_core.tables.ingest import reports
+from roadtriage_core.tables.prioritise import RANK_ORDER, clusters, members
+from roadtriage_core.tables.vision import detections
+
+Json = dict[str, Any]
+
+
+def iso(time: datetime | None) -> str | None:
+    return time.isoformat(timespec="seconds").replace("+00:00", "Z") if time else None
+
+
+def report_records(connection: Connection, ids: Collection[str]) -> list[tuple[Record, Json]]:
+    """Each report's row of `REPORT_FACTS`, and its public fields."""
+    known = among(connection, status.REPORT_FACTS, reports.c.id, ids)
+    numbers = [facts.number for facts in known]
+    found: defaultdict[int, list[Record]] = defaultdict(list)
+    by_confidence = sql.select(detections).order_by(detections.c.confidence.desc(), detections.c.id)
+    for row in among(connection, by_confidence, detections.c.report, numbers):
+        found[row.report].append(row)
+    defect_of: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    for row in among(connection, sql.select(sightings).order_by(sightings.c.id), sightings.c.report, numbers):
+        defect_of[row.report][row.id] = row.defect_id
+    return [(facts, _report(facts, found[facts.number], defect_of[facts.number])) for facts in known]
+
+
+def _report(facts: Record, found: list[Record], defect_of: dict[int, str]) -> Json:
+    size = (facts.width_px, facts.height_px) * 2
+    return {
+        "id": facts.id,
+        "source": facts.source,
+        "status": facts.status,
+        "reason": status.reason(facts),
+        "lat": facts.lat,
+        "lon": facts.lon,
+        "taken_at": iso(facts.taken_at),
+        "width": facts.width_px,
+        "height": facts.height_px,
+        "road_fraction": facts.road_fraction,
+        "detections": [
+            {
+                "class": row.damage_class,
+                "confidence": round(row.confidence, 6),
+                "box_xyxy": [round(share * side, 1) for share, side in zip(row.box_xyxy, size, strict=True)],
+                "defect_id": defect_of.get(row.id),
+            }
+            for row in found
+        ],
+        "place_id": status.place_id(facts),
+        "duplicate_of": status.duplicate_of(facts),
+        "defect_ids": list(dict.fromkeys(defect_of.values())),
+        "models": sorted({facts.segmenter, *(row.model for row in found), facts.detector} - {None}),
+    }
+
+
+def defect_features(connection: Connection, *conditions: sql.ColumnElement[bool]) -> Iterator[Json]:
+    chosen = sql.select(defects, members.c.cluster_id, members.c.rank_in_cluster, members.c.score).where(*conditions)
+    chosen = chosen.select_from(defects.outerjoin(members, members.c.defect_id == defects.c.id))
+    for rows in connection.execute(chosen.order_by(defects.c.id)).partitions(2000):
+        report_ids: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        seen = sql.select(sightings.c.defect_id, sightings.c.report_id).order_by(sightings.c.id)
+        for defect_id, report_id in among(connection, seen, sightings.c.defect_id, (row.id for row in rows)):
+            report_ids[defect_id][report_id] = None
+        for row in rows:
+            properties = {
+                "id": row.id,
+                "class": row.damage_class,
+                "state": row.state,
+                "verified": row.confidence is not None,
+                "confidence": row.confidence and round(row.confidence, 6),
+                "score": row.score,
+                "cluster_id": row.cluster_id,
+                "rank_in_cluster": row.rank_in_cluster,
+                "report_ids": list(report_ids[row.id]),
+                "first_reported_at": iso(row.first_reported_at),
+            }
+            yield _feature({"type": "Point", "coordinates": [row.lon, row.lat]}, properties)
+
+
+def cluster_features(connection: Connection) -> Iterator[Json]:
+    """The most urgent first."""
+    ranked = sql.select(clusters, sql.func.row_number().over(order_by=RANK_ORDER).label("rank")).order_by(*RANK_ORDER)
+    for rows in connection.execute(ranked).partitions(500):
+        defect_ids: defaultdict[str, list[str]] = defaultdict(list)
+        inside = sql.select(members.c.cluster_id, members.c.defect_id).order_by(members.c.rank_in_cluster)
+        for cluster_id, defect_id in among(connection, inside, members.c.cluster_id, (row.id for row in rows)):
+            defect_ids[cluster_id].append(defect_id)
+        for row in rows:
+            properties = {name: getattr(row, name) for name in ("id", "rank", "priority", "lat", "lon", "terms")}
+            outline = {"type": "Polygon", "coordinates": [row.outline_lon_lat]}
+            yield _feature(outline, properties | {"defect_ids": defect_ids[row.id]})
+
+
+def _feature(geometry: Json, properties: Json) -> Json:
+    return {"type": "Feature", "id": properties["id"], "geometry": geometry, "properties": properties}

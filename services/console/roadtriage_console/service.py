@@ -1,0 +1,8 @@
+"""The console service."""
+
+from roadtriage_core.context import Context
+from roadtriage_core.service import Service
+
+
+def build(context: Context) -> Service:
+    return Service()

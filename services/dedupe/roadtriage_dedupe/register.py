@@ -1,0 +1,67 @@
+"""The first stage: makes a photo findable by others, or settles a report that has nothing to compare.
+
+A photo is registered in one transaction and compared in the next. So of two photos that arrive at once, on any replicas,
+the one registered second always finds the first.
+"""
+
+from typing import NamedTuple
+
+import sqlalchemy as sql
+from google.protobuf.message import Message
+from sqlalchemy import Connection
+
+from roadtriage.v1.pipeline_pb2 import DamageDetected, PhotoRegistered, ReportNoted, ReportRef
+from roadtriage_core import geo
+from roadtriage_core.context import Context
+from roadtriage_core.database import among, insert, lock, next_number, upsert
+from roadtriage_core.tables.dedupe import placements, views
+from roadtriage_core.tables.ingest import reports
+from roadtriage_core.tables.vision import inspections
+from roadtriage_dedupe.evidence import relink
+from roadtriage_dedupe.matching import FINGERPRINT_BYTES, fingerprint
+from roadtriage_dedupe.regroup import LOCK, regroup
+
+PROGRESS = sql.select(reports, inspections.c.model, views.c.turn, placements.c.place).select_from(
+    reports.outerjoin(inspections, inspections.c.report == reports.c.number)
+    .outerjoin(views, views.c.report == reports.c.number)
+    .outerjoin(placements, placements.c.report == reports.c.number)
+)
+
+
+class Finding(NamedTuple):
+    report: ReportRef
+    fingerprint: bytes | None
+
+
+class Register:
+    name = "register"
+    batch_size = 500
+
+    def __init__(self, context: Context) -> None:
+        self._photos = context.photos
+
+    def examine(self, message: DamageDetected | ReportNoted) -> Finding:
+        key = message.report.photo_key
+        return Finding(message.report, fingerprint(self._photos.rgb(key)) if key else None)
+
+    def record(self, connection: Connection, findings: list[Finding]) -> list[Message]:
+        lock(connection, LOCK)
+        found = {finding.report.number: finding for finding in findings}
+        rows = among(connection, PROGRESS.order_by(reports.c.number), reports.c.number, found)
+        # A photo that has not reached the detector yet comes here again once it has.
+        ready = [row for row in rows if row.model or not row.photo_key]
+        new = {row.number: row for row in ready if row.photo_key and not row.position_problem and row.turn is None}
+        placed = [row.number for row in ready if row.place is None or row.number in new]
+        upsert(connection, placements, [{"report": n, "place": n, "settled": n not in new} for n in placed])
+        if new:
+            turns = enumerate(new.items(), next_number(connection, views.c.turn))
+            registered = [
+                {"turn": turn, "report": n, "cube": geo.cube(row.lat, row.lon), "fingerprint": found[n].fingerprint}
+                for turn, (n, row) in turns
+            ]
+            insert(connection, views, registered)
+        erased = (row.number for row in ready if row.turn is not None and not row.photo_key)
+        among(connection, views.update().values(fingerprint=bytes(FINGERPRINT_BYTES)), views.c.report, erased)
+        relink(connection, [row.number for row in ready if row.turn is not None])
+        changes = regroup(connection, [row.number for row in ready if row.number not in new])
+        return [*changes, *(PhotoRegistered(report=found[number].report) for number in new)]

@@ -1,0 +1,73 @@
+"""Brings the stored defects up to date, reading only the sightings that a change can affect."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+import sqlalchemy as sql
+from google.protobuf.message import Message
+from sqlalchemy import Connection
+
+from roadtriage.v1.decisions_pb2 import DecisionMade
+from roadtriage_core.database import Record, among, upsert
+from roadtriage_core.tables import dedupe as stored
+from roadtriage_dedupe.changes import store_defects
+from roadtriage_dedupe.evidence import sightings_of
+from roadtriage_dedupe.grouping import Decision, Link, Sighting, group, lineages
+
+LOCK = "dedupe"
+
+
+def regroup(connection: Connection, numbers: Collection[int]) -> list[Message]:
+    """Call it with LOCK held, after anything about these reports has changed. Gives the events that follow."""
+    if not numbers:
+        return []
+    fresh = sightings_of(connection, numbers)
+    before = _tied_sightings(connection, numbers, fresh)
+    changed = set(numbers)
+    sightings = fresh + [Sighting(*row[: len(Sighting._fields)]) for row in before if row.report not in changed]
+    ids = {sighting.id for sighting in sightings}
+    all_links = among(connection, sql.select(stored.links), stored.links.c.sighting, ids)
+    links = [Link(*row) for row in all_links if row.other in ids]
+    decisions = _decisions(connection, ids)
+    defects, lineage = group(sightings, links, decisions), lineages(sightings, links, decisions)
+
+    unchanged = {tuple(row) for row in before}
+    rows = [(*sighting, lineage[sighting.id], defect.id) for defect in defects for sighting in defect.sightings]
+    columns = stored.sightings.c.keys()
+    upsert(connection, stored.sightings, [dict(zip(columns, row, strict=True)) for row in rows if row not in unchanged])
+    among(connection, stored.sightings.delete(), stored.sightings.c.id, (row.id for row in before if row.id not in ids))
+    return store_defects(connection, defects, {row.id: row.defect_id for row in before})
+
+
+def _tied_sightings(connection: Connection, numbers: Collection[int], fresh: list[Sighting]) -> list[Record]:
+    """Every stored sighting in the lineage of one that these reports had, or are now tied to."""
+    table, links, anchors = stored.sightings, stored.links, stored.anchors
+    ids = [sighting.id for sighting in fresh]
+    peer = anchors.alias()
+    neighbours = [
+        *among(connection, sql.select(links.c.other), links.c.sighting, ids),
+        *among(connection, sql.select(links.c.sighting), links.c.other, ids),
+        *among(
+            connection,
+            sql.select(peer.c.sighting).where(peer.c.decision == anchors.c.decision),
+            anchors.c.sighting,
+            ids,
+        ),
+    ]
+    lineage = sql.select(table.c.lineage).distinct()
+    found = [
+        *among(connection, lineage, table.c.report, numbers),
+        *among(connection, lineage, table.c.id, (row[0] for row in neighbours)),
+        *among(connection, lineage, table.c.claim, (sighting.claim for sighting in fresh if sighting.claim)),
+    ]
+    return among(connection, sql.select(table), table.c.lineage, (row.lineage for row in found))
+
+
+def _decisions(connection: Connection, ids: Collection[int]) -> list[Decision]:
+    sides: defaultdict[str, dict[int, int]] = defaultdict(dict)
+    for row in among(connection, sql.select(stored.anchors), stored.anchors.c.sighting, ids):
+        sides[row.decision][row.sighting] = row.side
+    rows = among(connection, sql.select(stored.decisions), stored.decisions.c.id, sides)
+    return [
+        Decision(DecisionMade.FromString(row.body), sides[row.id]) for row in sorted(rows, key=lambda r: (r.at, r.id))
+    ]

@@ -1,0 +1,11 @@
+"""The dedupe service."""
+
+from roadtriage_core.context import Context
+from roadtriage_core.service import Service
+from roadtriage_dedupe.decide import Decide
+from roadtriage_dedupe.match import Match
+from roadtriage_dedupe.register import Register
+
+
+def build(context: Context) -> Service:
+    return Service(stages=[Register(context), Match(context), Decide()])

@@ -1,0 +1,86 @@
+"""Finds damage in the whole photo: masking out all but the road first costs more accuracy than it gains."""
+
+from collections import defaultdict
+
+import numpy as np
+import sqlalchemy as sql
+from sqlalchemy import Connection
+
+from roadtriage.v1.common_pb2 import Detection
+from roadtriage.v1.pipeline_pb2 import DamageDetected, RoadSegmented
+from roadtriage_core import boxes, vision
+from roadtriage_core.context import Context
+from roadtriage_core.damage import Asset
+from roadtriage_core.database import Record, among, lock, upsert
+from roadtriage_core.inference import BRIDGE_DETECTOR, ROAD_DETECTOR
+from roadtriage_core.tables.dedupe import anchors
+from roadtriage_core.tables.vision import detections, inspections, sighting_id
+
+DETECTORS = {Asset.ROAD: ROAD_DETECTOR, Asset.BRIDGE: BRIDGE_DETECTOR}
+SAME_BOX_IOU = 0.3
+
+
+class Detect:
+    name = "detect"
+    batch_size = 8
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def examine(self, message: RoadSegmented) -> DamageDetected:
+        asset = Asset(message.report.asset)
+        model = self._context.model(DETECTORS[asset])
+        rgb = self._context.photos.rgb(message.report.photo_key)
+        output, version = model.infer(vision.model_input(rgb, model.side_px))
+        found = vision.decode_boxes(output, self._context.settings.min_confidence)
+        rows = zip(found.class_ids, found.confidences.tolist(), found.boxes_xyxy.round(6).tolist(), strict=True)
+        damage = [Detection(damage_class=asset.classes[i], confidence=score, box_xyxy=box) for i, score, box in rows]
+        return DamageDetected(report=message.report, detections=damage, model=version)
+
+    def record(self, connection: Connection, findings: list[DamageDetected]) -> list[DamageDetected]:
+        """A photo that is examined again, by a new model say, keeps each detection that a person decided about."""
+        lock(connection, self.name)
+        latest = {found.report.number: found for found in findings}
+        inspected = among(connection, sql.select(inspections), inspections.c.report, latest)
+        last_index = {row.report: row.last_index for row in inspected}
+        before: defaultdict[int, list[Record]] = defaultdict(list)
+        decided = sql.exists().where(anchors.c.sighting == detections.c.id).label("decided")
+        for row in among(connection, sql.select(detections, decided), detections.c.report, last_index):
+            before[row.report].append(row)
+        rows, summaries, gone = [], [], []
+        for number, found in latest.items():
+            ids, last = _inherit_ids(found, before[number]), last_index.get(number, 0)
+            for position, detection in enumerate(found.detections):
+                if position not in ids:
+                    ids[position] = sighting_id(number, last := last + 1)
+                rows.append({"id": ids[position], "report": number, "model": found.model} | _columns(detection))
+            missed = [row for row in before[number] if row.id not in ids.values()]
+            gone += [row.id for row in missed if not row.decided]
+            count = len(ids) + sum(row.decided for row in missed)
+            summaries.append({"report": number, "detection_count": count, "last_index": last, "model": found.model})
+        among(connection, detections.delete(), detections.c.id, gone)
+        upsert(connection, detections, rows)
+        upsert(connection, inspections, summaries)
+        return list(latest.values())
+
+
+def _columns(detection: Detection) -> dict[str, object]:
+    return {
+        "damage_class": detection.damage_class,
+        "confidence": detection.confidence,
+        "box_xyxy": [*detection.box_xyxy],
+    }
+
+
+def _inherit_ids(found: DamageDetected, before: list[Record]) -> dict[int, int]:
+    """For each new detection that covers an old one, the old one's id."""
+    ids: dict[int, int] = {}
+    if before and found.detections:
+        overlap = boxes.iou(
+            np.array([d.box_xyxy for d in found.detections]), np.array([row.box_xyxy for row in before])
+        )
+        while overlap.max() >= SAME_BOX_IOU:
+            new, old = divmod(int(overlap.argmax()), len(before))
+            ids[new] = before[old].id
+            overlap[new] = overlap[:, old] = 0
+    return ids
