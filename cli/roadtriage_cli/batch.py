@@ -68,6 +68,7 @@ def _examine(job: Job, context: Context, bus: LocalBus) -> Iterator[Receipt]:
         replace(each, closed=False) if job.include_closed else each
         for each in read_inputs(job.inputs, context.settings.timezone)
     ]
+    terminal.warn_of_times(submissions)
     with terminal.progress(len(submissions)) as advance:
         with workers("segment", "detect", "dedupe") as pool:
             intake, threads = Intake(context, job.asset), context.settings.workers

@@ -1,5 +1,6 @@
 """What a run shows on the terminal."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from roadtriage_core.database import Record
 from roadtriage_core.status import REPORT_FACTS, STATUS, Status
 from roadtriage_core.tables.ingest import reports
 from roadtriage_core.tables.prioritise import RANK_ORDER, clusters
+from roadtriage_ingest.submission import Submission
 
 TOP_CLUSTERS = 10
 
@@ -38,6 +40,12 @@ def progress(total: int) -> Iterator[Callable[[], None]]:
     ) as bar:
         task = bar.add_task("Examining", total=total)
         yield lambda: bar.advance(task)
+
+
+def warn_of_times(submissions: Sequence[Submission]) -> None:
+    if doubtful := [each for each in submissions if each.time_problem]:
+        first = f"{doubtful[0].source}: {doubtful[0].time_problem}"
+        print(f"The time of {_count(len(doubtful), 'report')} is left unknown. {first}", file=sys.stderr)
 
 
 def summarise(context: Context, inputs: Sequence[Input]) -> Summary:
