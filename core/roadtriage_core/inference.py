@@ -15,7 +15,7 @@ class Model(Protocol):
     def side_px(self) -> int: ...
 
     def infer(self, image: Pixels) -> tuple[Floats, str]:
-        """The output and the `name/version` that gave it. Safe on any thread; raises OutageError if the runtime fails."""
+        """The output and the `name/version` that gave it. Thread-safe; raises OutageError if the runtime fails."""
 
 
 class Models(Protocol):

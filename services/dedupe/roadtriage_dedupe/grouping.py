@@ -1,4 +1,4 @@
-"""From sightings, links and decisions to defects. It is pure, so a replay or another order of arrival gives the same."""
+"""From sightings, links and decisions to defects. It is pure, so any order of arrival gives the same."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

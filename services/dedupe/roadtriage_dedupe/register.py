@@ -1,7 +1,7 @@
 """The first stage: makes a photo findable by others, or settles a report that has nothing to compare.
 
-A photo is registered in one transaction and compared in the next. So of two photos that arrive at once, on any replicas,
-the one registered second always finds the first.
+A photo is registered in one transaction and compared in the next. So of two photos that arrive at once, on any
+replicas, the one registered second always finds the first.
 """
 
 from typing import NamedTuple

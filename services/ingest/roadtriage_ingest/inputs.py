@@ -8,11 +8,11 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from roadtriage_core.errors import UnreadableError
+from roadtriage_core.output import OUTPUT_MARKER
 from roadtriage_ingest.records import find_header, split_lines
 from roadtriage_ingest.submission import Submission
 from roadtriage_ingest.table import MAX_TABLE_BYTES, read_table
 
-OUTPUT_MARKER = ".roadtriage-output"
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".mpo", ".png", ".webp", ".heic", ".heif")
 TABLE_SUFFIXES = (".csv", ".tsv")
 HEAD_BYTES = 16_384

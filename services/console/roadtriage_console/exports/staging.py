@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 from roadtriage_console.exports.folder import NAMES
 from roadtriage_core.errors import UserError
+from roadtriage_core.output import OUTPUT_MARKER
 
-MARKER = ".roadtriage-output"  # Ingest skips a folder that holds it.
 OUR_PICTURE = re.compile(r"[0-9a-f]{32}\.(jpg|png)")
 
 
@@ -23,7 +23,7 @@ def staged_output(out: Path, inputs: Sequence[Path]) -> Iterator[tuple[Path, Pat
         try:
             with TemporaryDirectory(prefix=".unfinished-", dir=out) as name:
                 scratch, results = Path(name), Path(name) / "results"
-                (scratch / MARKER).touch()
+                (scratch / OUTPUT_MARKER).touch()
                 results.mkdir()
                 yield scratch, results
                 # A file that the user has put among ours stays.
@@ -31,7 +31,7 @@ def staged_output(out: Path, inputs: Sequence[Path]) -> Iterator[tuple[Path, Pat
                     for path in (out / folder).glob("*"):
                         if not OUR_PICTURE.fullmatch(path.name):
                             path.replace(results / folder / path.name)
-                (out / MARKER).touch()
+                (out / OUTPUT_MARKER).touch()
                 for each in NAMES:
                     with suppress(FileNotFoundError):
                         (out / each).replace(scratch / each)
@@ -54,5 +54,5 @@ def _check(out: Path, inputs: Sequence[Path]) -> None:
                 f"The results would be written over or among the input {path}; give another folder as --out."
             )
     taken = [name for name in NAMES if (out / name).exists()]
-    if taken and not (out / MARKER).exists():
+    if taken and not (out / OUTPUT_MARKER).exists():
         raise UserError(f"{out} already has {', '.join(taken)}, which roadtriage did not write; give another --out.")
