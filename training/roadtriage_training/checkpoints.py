@@ -6,16 +6,10 @@ from typing import Any
 import torch
 
 from roadtriage_core.errors import UserError
-from roadtriage_training.networks.detector import Detector, build_detector
-from roadtriage_training.networks.unet import UNet, build_segmenter
+from roadtriage_training.networks.architectures import Network, build
 from roadtriage_training.recipe import Recipe
 
-Network = Detector | UNet
 FILE_NAME = "checkpoint.pt"
-
-
-def build(recipe: Recipe) -> Network:
-    return build_detector(recipe) if recipe.task == "detector" else build_segmenter(recipe)
 
 
 def save(run: Path, state: dict[str, Any]) -> None:
@@ -36,6 +30,6 @@ def trained_network(run: Path) -> tuple[Recipe, Network]:
     """The run's averaged weights, ready to infer."""
     state = load(run)
     recipe = Recipe.model_validate(state["recipe"])
-    network = build(recipe.model_copy(update={"pretrained": False}))
+    network = build(recipe)
     network.load_state_dict(state["average"])
     return recipe, network.eval()

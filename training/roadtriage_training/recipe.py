@@ -1,6 +1,7 @@
 """A training run, described in one TOML file."""
 
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, Self
 
@@ -8,6 +9,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from roadtriage_core.damage import ROAD_CLASSES, Damage
 from roadtriage_core.errors import UserError
+from roadtriage_core.inference import BRIDGE_DETECTOR, ROAD_DETECTOR, ROAD_SEGMENTER
+
+SHIPPED = "shipped"
+MODEL_NAMES = {"segmenter": ROAD_SEGMENTER, "detector": ROAD_DETECTOR, "bridge": BRIDGE_DETECTOR}
+# The parts of the research detectors that `without` can switch off.
+SWITCHES = {
+    "rdd-yolov5": ("swin", "evc", "gelu", "kmeans_anchors", "label_smoothing"),
+    "issd": ("deformable", "inception", "recalibration"),
+}
 
 
 class _Table(BaseModel):
@@ -18,7 +28,8 @@ class Source(_Table):
     """What is particular to the photos of one `source` in a manifest."""
 
     weight: float = Field(1.0, gt=0, description="How often its photos are drawn, relative to others.")
-    classes: tuple[Damage, ...] = Field(ROAD_CLASSES, description="The classes that it labels; others are ignored.")
+    classes: tuple[Damage, ...] = Field(tuple(Damage), description="The classes that it labels; others are ignored.")
+    max_photos: int | None = Field(None, gt=0, description="Train on no more than this many of its photos.")
     top_down: bool = Field(False, description="Seen from straight above, so any quarter turn is a valid photo.")
 
 
@@ -37,8 +48,10 @@ class Augmentation(_Table):
 
 
 class Recipe(_Table):
-    task: Literal["detector", "segmenter"]
-    architecture: str = Field(description="A timm backbone; also `plain` for a UNet, or a YOLO name for a detector.")
+    task: Literal["detector", "segmenter", "bridge"]
+    architecture: str = Field(description="A timm backbone, or one of the other names in docs/training.md.")
+    without: tuple[str, ...] = Field((), description="Parts of a research detector to switch off.")
+    start_from: str | None = Field(None, description="Weights to fine-tune: `shipped`, or the path of a model.onnx.")
     pretrained: bool = Field(True, description="Start a timm backbone from its ImageNet weights.")
     frozen_stages: int = Field(2, ge=0, description="Backbone stages after the stem that keep their weights.")
     side_px: int = Field(ge=64, multiple_of=32, description="The model's input size.")
@@ -55,25 +68,51 @@ class Recipe(_Table):
     road: tuple[str, ...] = Field((), description="Folders of photos with road masks.")
     no_road: tuple[str, ...] = Field((), description="Folders of pictures that show no road.")
     exclude: tuple[str, ...] = Field((), description="Sources to leave out.")
+    class_names: dict[str, Damage | Literal["ignore"]] = Field({}, description="What names in label files mean.")
     sources: dict[str, Source] = {}
     augmentation: Augmentation = Augmentation()
 
     @model_validator(mode="after")
-    def _has_a_limit(self) -> Self:
+    def _is_consistent(self) -> Self:
         if (self.minutes is None) == (self.epochs is None):
             raise ValueError("give either `minutes` or `epochs`")
+        switches = SWITCHES.get(self.architecture, ())
+        if not set(self.without) <= set(switches):
+            raise ValueError(f"`without` takes {', '.join(switches) or 'nothing'} for {self.architecture}")
         return self
+
+    @property
+    def model_name(self) -> str:
+        return MODEL_NAMES[self.task]
+
+    @property
+    def classes(self) -> tuple[Damage, ...]:
+        """A detector's outputs, in order."""
+        return (Damage.CONCRETE_CRACK,) if self.task == "bridge" else ROAD_CLASSES
+
+    def labelled(self, source: str) -> list[bool]:
+        """For each of `classes`, whether this source has boxes for it."""
+        return [name in self.source(source).classes for name in self.classes]
 
     def source(self, name: str) -> Source:
         return self.sources.get(name, Source())
 
 
-def load_recipe(path: Path, **overrides: object) -> Recipe:
+def load_recipe(name: str, exclude: Sequence[str] = (), **overrides: object) -> Recipe:
+    """`name` is a TOML file or one of the recipes in this package. An override of None changes nothing."""
+    built_in = {path.stem: path for path in Path(__file__).with_name("recipes").glob("*.toml")}
+    path = built_in.get(name, Path(name))
+    if not path.is_file():
+        raise UserError(f"The recipe `{name}` is neither a file nor one of {', '.join(sorted(built_in))}.")
     try:
         fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        given = {name: value for name, value in overrides.items() if value is not None}
+        given = {key: value for key, value in overrides.items() if value is not None}
         if given.keys() & {"minutes", "epochs"}:
             fields |= {"minutes": None, "epochs": None}
-        return Recipe.model_validate(fields | given)
-    except (OSError, UnicodeError, tomllib.TOMLDecodeError, ValidationError) as error:
-        raise UserError(f"Cannot use the recipe {path}: {error}") from error
+        recipe = Recipe.model_validate(fields | given)
+    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
+        raise UserError(f"Cannot read the recipe {path}: {error}") from error
+    except ValidationError as error:
+        faults = (": ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors())
+        raise UserError(f"Cannot use the recipe {path}: {'; '.join(faults)}.") from error
+    return recipe.model_copy(update={"exclude": (*recipe.exclude, *exclude)})

@@ -1,4 +1,4 @@
-"""The training loop, for both tasks."""
+"""The training loop, for every task."""
 
 import logging
 import time
@@ -7,34 +7,40 @@ from pathlib import Path
 import torch
 
 from roadtriage_core.errors import UserError
+from roadtriage_core.inference import shipped_repository
 from roadtriage_training import checkpoints
 from roadtriage_training.data.damage_batches import DamageBatches
-from roadtriage_training.data.folders import load_data
+from roadtriage_training.data.folders import Data, load_data
 from roadtriage_training.data.road_batches import RoadBatches
+from roadtriage_training.export.onnx_file import load_weights
+from roadtriage_training.networks.architectures import Network, build
 from roadtriage_training.networks.backbone import avoid_slow_cpu_kernels
-from roadtriage_training.recipe import Recipe
+from roadtriage_training.recipe import SHIPPED, Recipe
+from roadtriage_training.repository import newest_model
 
 WARM_UP_STEPS = 100
 AVERAGE_DECAY = 0.998
-SAVE_EVERY_S = 120
+SAVE_EVERY_S = 60
 
 log = logging.getLogger(__name__)
 
 
-def train(recipe: Recipe, data_folder: Path, run: Path, start_from: dict[str, torch.Tensor] | None = None) -> None:
+def train(recipe: Recipe, data_folder: Path, run: Path) -> None:
     """Trains until the recipe's limit. If `run` holds a checkpoint of the same recipe, it goes on from there."""
     torch.manual_seed(recipe.seed)
-    data = load_data(recipe, data_folder, "train")
+    data, _ = load_data(recipe, data_folder)
+    if not (data.road if recipe.task == "segmenter" else data.damage):
+        kind = "road" if recipe.task == "segmenter" else "damage"
+        raise UserError(f"No photo is left to train on in the recipe's `{kind}` folders.")
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     bf16 = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
     saved = checkpoints.load(run) if (run / checkpoints.FILE_NAME).exists() else None
     if saved and _without_limit(Recipe.model_validate(saved["recipe"])) != _without_limit(recipe):
         raise UserError(f"{run} holds a run of another recipe; give a new folder as --out.")
-    network = checkpoints.build(recipe.model_copy(update={"pretrained": False}) if saved or start_from else recipe)
-    if start_from:
-        network.load_state_dict(start_from)
-    if device.type == "cpu" and bf16 and recipe.pretrained:
-        avoid_slow_cpu_kernels(network)
+    network = build(recipe) if saved else _first_network(recipe, data)
+    if device.type == "cpu" and bf16:
+        for backbone in _pretrained_backbones(network, recipe):
+            avoid_slow_cpu_kernels(backbone)
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimiser = _optimiser(network, recipe)
     average = {name: value.clone() for name, value in network.state_dict().items()}
@@ -44,7 +50,7 @@ def train(recipe: Recipe, data_folder: Path, run: Path, start_from: dict[str, to
         optimiser.load_state_dict(saved["optimiser"])
         average = {name: value.to(device) for name, value in saved["average"].items()}
         step, seconds = saved["step"], saved["seconds"]
-    batches = (DamageBatches if recipe.task == "detector" else RoadBatches)(recipe, data, recipe.seed + step)
+    batches = (RoadBatches if recipe.task == "segmenter" else DamageBatches)(recipe, data, recipe.seed + step)
 
     def epochs() -> float:
         return step * recipe.batch_size / batches.epoch_size
@@ -62,6 +68,8 @@ def train(recipe: Recipe, data_folder: Path, run: Path, start_from: dict[str, to
         with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
             output = network(batch["image"])
         loss = network.loss(output, batch)
+        if not loss.isfinite():
+            raise UserError(f"Training diverged at step {step}; start again with a lower `learning_rate`.")
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(network.parameters(), 10.0)
@@ -80,15 +88,28 @@ def train(recipe: Recipe, data_folder: Path, run: Path, start_from: dict[str, to
             losses, saved_at = [], seconds
 
 
+def _first_network(recipe: Recipe, data: Data) -> Network:
+    if not recipe.start_from:
+        return build(recipe, data.damage + data.road)
+    network = build(recipe)
+    shipped = recipe.start_from == SHIPPED
+    load_weights(network, newest_model(shipped_repository(), recipe.model_name) if shipped else Path(recipe.start_from))
+    return network
+
+
+def _pretrained_backbones(network: torch.nn.Module, recipe: Recipe) -> list[torch.nn.Module]:
+    return [module for module in network.modules() if recipe.pretrained and hasattr(module, "pretrained_cfg")]
+
+
 def _without_limit(recipe: Recipe) -> Recipe:
     return recipe.model_copy(update={"minutes": None, "epochs": None})
 
 
 def _optimiser(network: torch.nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
     groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
-    for name, parameter in network.named_parameters():
-        pretrained = recipe.pretrained and name.startswith("backbone.body")
-        peak_lr = recipe.backbone_learning_rate if pretrained else recipe.learning_rate
+    pretrained = {parameter for module in _pretrained_backbones(network, recipe) for parameter in module.parameters()}
+    for parameter in network.parameters():
+        peak_lr = recipe.backbone_learning_rate if parameter in pretrained else recipe.learning_rate
         groups.setdefault((peak_lr, recipe.weight_decay if parameter.ndim > 1 else 0.0), []).append(parameter)
     return torch.optim.AdamW(
         [{"params": members, "peak_lr": lr, "weight_decay": decay} for (lr, decay), members in groups.items()],

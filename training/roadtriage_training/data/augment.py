@@ -4,11 +4,9 @@ import albumentations as alb
 import cv2
 import numpy as np
 
-from roadtriage_core.arrays import Floats, Pixels
+from roadtriage_core.arrays import Floats, Ints, Pixels
+from roadtriage_core.damage import Damage
 from roadtriage_training.recipe import Augmentation
-
-# A quarter turn makes a longitudinal crack transverse, and the reverse.
-CLASS_AFTER_QUARTER_TURN = np.array([1, 0, 2, 3])
 
 
 class Appearance:
@@ -51,6 +49,12 @@ def orientation(rng: np.random.Generator, *, top_down: bool) -> tuple[Floats, bo
     if rng.random() < 0.5:
         matrix = np.array([[-1.0, 0, 1], [0, 1, 0], [0, 0, 1]]) @ matrix
     return matrix, turns % 2 == 1
+
+
+def classes_after_quarter_turn(classes: tuple[Damage, ...]) -> Ints:
+    """The new number of each class: a longitudinal crack becomes transverse, and the reverse."""
+    swaps = {Damage.LONGITUDINAL_CRACK: Damage.TRANSVERSE_CRACK, Damage.TRANSVERSE_CRACK: Damage.LONGITUDINAL_CRACK}
+    return np.array([classes.index(swaps.get(name, name)) for name in classes])
 
 
 def placement(rng: np.random.Generator, photo_wh: Floats, window_wh: tuple[int, int], focus_xy: Floats) -> Floats:

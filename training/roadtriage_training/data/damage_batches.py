@@ -6,7 +6,6 @@ import torch
 
 from roadtriage_core import boxes
 from roadtriage_core.arrays import Floats, Pixels
-from roadtriage_core.damage import ROAD_CLASSES
 from roadtriage_training.data import augment
 from roadtriage_training.data.folders import Data
 from roadtriage_training.data.samples import PixelCache, Sample
@@ -26,8 +25,7 @@ class DamageBatches:
         self._rng = np.random.default_rng(seed)
         self._appearance = augment.Appearance(recipe.augmentation, seed)
         self._pixels = PixelCache()
-        # A street whose mask is partial may come from a damage survey, so it cannot stand for sound road.
-        streets = [sample for sample in data.road if sample.outside_mask == 0]
+        streets = data.streets
         self._samples = data.damage + streets + data.no_road
         weights = np.array([recipe.source(sample.source).weight for sample in data.damage])
         self._weights = np.concatenate(
@@ -37,9 +35,9 @@ class DamageBatches:
                 np.full(len(data.no_road), NO_ROAD_SHARE / max(1, len(data.no_road))),
             ]
         )
-        self._labelled = np.array(
-            [[name in recipe.source(sample.source).classes for name in ROAD_CLASSES] for sample in self._samples]
-        )
+        self._labelled = np.array([recipe.labelled(sample.source) for sample in self._samples])
+        self._unboxed = np.array([sample.unboxed_damage for sample in self._samples])
+        self._labelled[self._unboxed] = False
         self.epoch_size = len(data.damage)
 
     def next(self, *, finishing: bool) -> dict[str, torch.Tensor]:
@@ -55,6 +53,7 @@ class DamageBatches:
             "cls": torch.from_numpy(rows[:, 0]),
             "bboxes": torch.from_numpy(np.hstack([(low + high) / 2, high - low])),
             "labelled": torch.from_numpy(self._labelled[firsts]).float(),
+            "damaged": torch.from_numpy(self._unboxed[firsts] | [len(each) > 0 for each in labels]).float(),
         }
 
     def _draw(self, weights: Floats) -> int:
@@ -62,6 +61,8 @@ class DamageBatches:
 
     def _picture(self, first: int, side_px: int, finishing: bool) -> tuple[Pixels, Floats]:
         rng, chances = self._rng, self._recipe.augmentation
+        if self._unboxed[first]:  # Its damage may be anywhere, so nearly all of it must show.
+            return self._view(self._samples[first], (side_px, side_px), (side_px / self._recipe.side_px,) * 2)
         if finishing:
             return self._view(self._samples[first], (side_px, side_px), (0.9, 1.2))
         # Photos share a picture only if they label the same classes, since the loss ignores classes by picture.
@@ -98,7 +99,8 @@ class DamageBatches:
         keep = boxes.area(shown) >= MIN_VISIBLE_SHARE * boxes.area(whole)
         keep &= (shown[:, 2:] - shown[:, :2]).min(axis=1) >= MIN_BOX_PX
         class_ids = sample.labels[:, 0].astype(int)
-        class_ids = augment.CLASS_AFTER_QUARTER_TURN[class_ids] if swapped else class_ids
+        if swapped:
+            class_ids = augment.classes_after_quarter_turn(self._recipe.classes)[class_ids]
         return picture, np.column_stack([class_ids, shown])[keep]
 
 

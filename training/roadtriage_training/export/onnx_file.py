@@ -2,12 +2,16 @@
 
 import io
 import warnings
+from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
+from google.protobuf.message import DecodeError
 from onnx import helper, numpy_helper
 
+from roadtriage_core.arrays import Floats
+from roadtriage_core.errors import UserError
 from roadtriage_training.recipe import Recipe
 
 OPSET = 19
@@ -41,7 +45,7 @@ def to_onnx(network: torch.nn.Module, recipe: Recipe) -> onnx.ModelProto:
     return model
 
 
-def halve_weights(model: onnx.ModelProto) -> None:
+def halve_weights(model: onnx.ModelProto) -> onnx.ModelProto:
     """Stores weights as FP16 behind casts. Vectors stay FP32: they are small, and variances can underflow."""
     for tensor in model.graph.initializer:
         if tensor.data_type == onnx.TensorProto.FLOAT and sum(size > 1 for size in tensor.dims) > 1:
@@ -50,3 +54,36 @@ def halve_weights(model: onnx.ModelProto) -> None:
                 numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), name + HALF_SUFFIX)
             )
             model.graph.node.insert(0, helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
+    return model
+
+
+def scale_odds(model: onnx.ModelProto, factors: Floats) -> None:
+    """Multiplies the odds of each class's scores, which keeps their order. Boxes pass through with a factor of 1."""
+    graph, name = model.graph, model.graph.output[0].name
+    last = next(node for node in graph.node if name in node.output)
+    last.output[0] = "uncalibrated"
+    rows = np.concatenate([np.ones(4), factors]).astype(np.float32)[:, None]
+    for constant, value in {"factor": rows, "excess": rows - 1, "one": np.ones(1, np.float32)}.items():
+        graph.node.append(helper.make_node("Constant", [], [constant], value=numpy_helper.from_array(value)))
+    graph.node.extend(
+        [
+            helper.make_node("Mul", ["uncalibrated", "factor"], ["numerator"]),
+            helper.make_node("Mul", ["uncalibrated", "excess"], ["growth"]),
+            helper.make_node("Add", ["growth", "one"], ["denominator"]),
+            helper.make_node("Div", ["numerator", "denominator"], [name]),
+        ]
+    )
+
+
+def load_weights(network: torch.nn.Module, path: Path) -> None:
+    """Starts a network from an FP32 or FP16 file that `to_onnx` made."""
+    try:
+        tensors = onnx.load(path).graph.initializer
+    except (OSError, DecodeError) as error:
+        raise UserError(f"Cannot start from {path}: {error}") from error
+    weights = {each.name.removesuffix(HALF_SUFFIX): torch.tensor(numpy_helper.to_array(each)) for each in tensors}
+    shapes = {name: value.shape for name, value in network.state_dict().items()}
+    needed = {name for name, parameter in network.named_parameters() if parameter.requires_grad}
+    if needed - weights.keys() or any(shapes.get(name) != value.shape for name, value in weights.items()):
+        raise UserError(f"Cannot start from {path}: it is not an FP32 or FP16 export of the recipe's architecture.")
+    network.load_state_dict(weights, strict=False)

@@ -6,8 +6,7 @@ from torch.nn import functional
 
 from roadtriage_training.data.samples import ROAD, UNKNOWN
 from roadtriage_training.networks.backbone import Backbone
-from roadtriage_training.networks.layers import conv, double
-from roadtriage_training.recipe import Recipe
+from roadtriage_training.networks.layers import conv, double, unit_range
 
 DECODER_CHANNELS = (64, 48, 32, 16)
 
@@ -24,7 +23,7 @@ class PlainEncoder(nn.Module):
         )
 
     def forward(self, image: torch.Tensor) -> list[torch.Tensor]:
-        features = [image.permute(0, 3, 1, 2).float() / 127.5 - 1]
+        features = [2 * unit_range(image) - 1]
         for stage in self.stages:
             features.append(stage(features[-1]))
         return features[1:]
@@ -67,9 +66,3 @@ class UNet(nn.Module):
         has_road = (road.amax(dim=(1, 2)) > 0) | (known.mean(dim=(1, 2)) < 0.5)
         whole = functional.binary_cross_entropy_with_logits(any_road.flatten(), has_road.float() * 0.98 + 0.01)
         return per_pixel + 0.3 * whole
-
-
-def build_segmenter(recipe: Recipe) -> UNet:
-    if recipe.architecture == "plain":
-        return UNet(PlainEncoder())
-    return UNet(Backbone(recipe.architecture, pretrained=recipe.pretrained, frozen_stages=recipe.frozen_stages))

@@ -1,0 +1,1 @@
+"""Measures an ONNX file on validation photos, through the code that serves it."""

@@ -1,0 +1,90 @@
+"""Detectors that end in Ultralytics' `Detect` head and train with its loss. The shipped ones are of this kind."""
+
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+from torch import nn
+from ultralytics.nn.modules import SPPF, Detect
+from ultralytics.nn.tasks import DetectionModel
+from ultralytics.utils.loss import v8DetectionLoss
+from ultralytics.utils.tal import make_anchors
+
+from roadtriage_core.errors import UserError
+from roadtriage_training.networks.backbone import Backbone
+from roadtriage_training.networks.detector import Batch, Detector
+from roadtriage_training.networks.layers import conv, double, unit_range
+
+NECK_CHANNELS = 64
+LOSS_GAINS = SimpleNamespace(box=7.5, cls=1.0, dfl=1.5)
+
+
+class AnchorFreeDetector(Detector):
+    head: Detect
+
+    def decode(self, output: Any, side_px: int) -> tuple[torch.Tensor, torch.Tensor]:
+        output = output if self.training else output[1]
+        centres, strides = make_anchors([level.float() for level in output["feats"]], self.head.stride)
+        # A sum where Ultralytics convolves: OpenVINO keeps FP32 only after the last convolution of a graph.
+        bins = output["boxes"].float().reshape(-1, 4, self.head.reg_max, len(centres)).softmax(dim=2)
+        reach = (bins * bins.new_tensor(range(self.head.reg_max))[:, None]).sum(dim=2)
+        corners = centres.T.repeat(2, 1) + reach * reach.new_tensor([[-1], [-1], [1], [1]])
+        return corners * (strides.T / side_px), output["scores"].float().sigmoid()
+
+    def box_loss(self, output: Any, batch: Batch) -> torch.Tensor:
+        criterion = v8DetectionLoss(SimpleNamespace(args=LOSS_GAINS, model=[self.head], parameters=self.parameters))
+        criterion.class_weights = batch["labelled"][:, None]  # A class that a source leaves unlabelled costs nothing.
+        output = output | {"boxes": output["boxes"].float(), "scores": output["scores"].float()}
+        total: torch.Tensor = criterion(output, batch)[0].sum() / len(batch["image"])
+        return total
+
+
+class PanDetector(AnchorFreeDetector):
+    """A pretrained backbone under a narrow path-aggregation neck."""
+
+    def __init__(self, backbone: Backbone, classes: int) -> None:
+        super().__init__()
+        width = NECK_CHANNELS
+        self.backbone = backbone
+        c8, c16, c32 = backbone.channels[2:]
+        self.lateral8, self.lateral16 = conv(c8, width), conv(c16, width)
+        self.lateral32 = nn.Sequential(SPPF(c32, 2 * width), conv(2 * width, width))
+        self.top16, self.top8 = conv(width, width, 3), conv(width, width, 3)
+        self.down16, self.down32 = conv(width, width, 3, 2), conv(width, width, 3, 2)
+        self.out16 = nn.Sequential(conv(width, width, 3), conv(width, width, 3))
+        self.out32 = nn.Sequential(conv(width, width, 3), conv(width, width, 3))
+        self.head = Detect(classes, ch=(width,) * 3)
+        # Stride 8 has three quarters of all anchors, so its branches get one layer instead of two.
+        self.head.cv2[0] = nn.Sequential(conv(width, 32, 3), nn.Conv2d(32, 4 * self.head.reg_max, 1))
+        self.head.cv3[0] = nn.Sequential(conv(width, 32, 3), nn.Conv2d(32, classes, 1))
+        self.head.stride = torch.tensor([8.0, 16.0, 32.0])
+        self.head.bias_init()
+
+    def raw(self, image: torch.Tensor) -> Any:
+        f8, f16, f32 = self.backbone(image)[2:]
+        p32 = self.lateral32(f32)
+        p16 = self.top16(self.lateral16(f16) + double(p32))
+        p8 = self.top8(self.lateral8(f8) + double(p16))
+        p16 = p16 + self.out16(p16 + self.down16(p8))
+        p32 = p32 + self.out32(p32 + self.down32(p16))
+        return self.head([p8, p16, p32])
+
+
+class YoloDetector(AnchorFreeDetector):
+    """One of Ultralytics' own architectures, built from its configuration with random weights."""
+
+    def __init__(self, name: str, classes: int) -> None:
+        super().__init__()
+        try:
+            self.yolo = DetectionModel(f"{name}.yaml", nc=classes, verbose=False)
+        except FileNotFoundError:
+            raise UserError(f"Ultralytics has no architecture `{name}`; try yolov3, yolov5l or yolo11n.") from None
+        if type(self.head) is not Detect or self.head.reg_max == 1 or hasattr(self.head, "one2one_cv2"):
+            raise UserError(f"`{name}` does not end in the plain box head; try yolov3, yolov5l or yolo11n.")
+
+    @property
+    def head(self) -> Detect:  # type: ignore[override]
+        return self.yolo.model[-1]
+
+    def raw(self, image: torch.Tensor) -> Any:
+        return self.yolo(unit_range(image))

@@ -1,0 +1,42 @@
+"""Versions of a model in a Triton model repository."""
+
+import shutil
+from pathlib import Path
+
+import onnx
+
+from roadtriage_core.errors import UserError
+from roadtriage_core.inference import shipped_repository, versions
+from roadtriage_training.export.triton_config import config_files
+from roadtriage_training.recipe import MODEL_NAMES
+
+
+def newest_model(repository: Path, name: str) -> Path:
+    found = versions(repository, name)
+    if not found:
+        raise UserError(f"There is no {repository / name}/VERSION/model.onnx.")
+    return repository / name / str(found[-1]) / "model.onnx"
+
+
+def add_version(repository: Path, name: str, model: onnx.ModelProto) -> Path:
+    """Also copies in any shipped model that the repository lacks, so that it can serve on its own."""
+    for other in MODEL_NAMES.values():
+        if versions(shipped_repository(), other) and not (repository / other).exists():
+            shutil.copytree(shipped_repository() / other, repository / other)
+    earlier = versions(repository, name)
+    previous = config_files(name, onnx.load(newest_model(repository, name))) if earlier else {}
+    for file, text in config_files(name, model).items():
+        # An operator's own tuning stays, unless the new version's shapes no longer fit it.
+        if text != previous.get(file) or not (repository / name / file).exists():
+            _write(repository / name / file, text.encode())
+    path = repository / name / str(max(earlier, default=0) + 1) / "model.onnx"
+    _write(path, model.SerializeToString())
+    return path
+
+
+def _write(path: Path, content: bytes) -> None:
+    """In one step, since a running server may be watching."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(content)
+    partial.replace(path)
