@@ -41,3 +41,12 @@ def pipeline(tmp_path):
     running = Pipeline(tmp_path / "data")
     yield running
     running.context.close()
+
+
+@pytest.fixture
+def painted(pipeline, monkeypatch):
+    """The pipeline, with the models of `tests.painted`."""
+    from tests.painted import PaintModel
+
+    monkeypatch.setattr(pipeline.context, "model", PaintModel)
+    return pipeline

@@ -4,10 +4,17 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from roadtriage_cli import run_commands, serve_commands, service_commands, survey_commands, training_commands
+from roadtriage_cli import (
+    archive_commands,
+    run_commands,
+    serve_commands,
+    service_commands,
+    survey_commands,
+    training_commands,
+)
 from roadtriage_core.errors import UserError
 
-COMMAND_GROUPS = (run_commands, serve_commands, survey_commands, service_commands, training_commands)
+COMMAND_GROUPS = (run_commands, serve_commands, survey_commands, service_commands, archive_commands, training_commands)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,0 +1,1 @@
+"""Speed, memory and matching accuracy, each beside its peer in one run. docs/performance.md has the results."""
