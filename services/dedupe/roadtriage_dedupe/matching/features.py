@@ -15,6 +15,7 @@ DESCRIPTOR_NORM = 512
 _HALF_WIDTH = 0.7  # The plane's far corners would fill much of the canvas with blur.
 _LEVEL_STEP, _BORDER_PX, _KEYPOINT_PX, _ANGLE_BINS = 2**0.5, 6, 2.0, 36
 _MIN_ROAD_SHARE, _MIN_SKY_SHARE = 0.1, 0.3
+_MAX_COHERENCE = 0.85
 
 _DISC_YX = np.argwhere(np.hypot(*np.mgrid[-5:6, -5:6]) <= 5) - 5
 _DISC_WEIGHTS = np.exp(-(_DISC_YX**2).sum(axis=1) / 16).astype(np.float32)
@@ -43,7 +44,7 @@ class Look:
 FLAT = Look("flat", horizon_heights=3.0, stretch=1.1, side_px=240, levels=4, points=500, min_support=4)
 STANDING = Look("standing", horizon_heights=0.8, stretch=1.5, side_px=360, levels=4, points=800, min_support=5)
 DRIVING = Look(
-    "driving", horizon_heights=0.2, stretch=0.8, side_px=240, levels=2, points=400, min_support=8, driving=True
+    "driving", horizon_heights=0.2, stretch=0.8, side_px=280, levels=2, points=600, min_support=9, driving=True
 )
 
 
@@ -124,7 +125,7 @@ def _blobs(smooth: Floats) -> Ints:
     y, x = np.array(np.divmod(np.flatnonzero(inner), inner.shape[1])) + _BORDER_PX
     cosine, sine, energy = (_mean_around(part * trace, x, y) for part in (xx - yy, 2 * xy, trace))
     # Dividing by the contrast nearby spreads the points out; one on a line could slide along it.
-    scores = strength[y, x] / (np.sqrt(energy) + 0.5) * (0.85 - np.hypot(cosine, sine) / (energy + 1e-3))
+    scores = strength[y, x] / (np.sqrt(energy) + 0.5) * (_MAX_COHERENCE - np.hypot(cosine, sine) / (energy + 1e-3))
     return np.c_[x, y][np.argsort(-scores, kind="stable")[: (scores > 0).sum()]]
 
 

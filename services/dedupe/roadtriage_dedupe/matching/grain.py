@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
 
 from roadtriage_core.arrays import Bools, Floats, Ints, Pixels
 from roadtriage_dedupe.matching.planes import CORNERS_XY, area, carry, pixels_to_box, render, seen_in_both
@@ -13,12 +14,12 @@ MIN_PEAK, TOLERANCE_PX = 0.24, 1.5
 _TILE_PX, _STRIDE_PX, _REACH_PX, _CANVAS_PX = 32, 26, 8, 280
 _MIN_SHARED_AREA, _MIN_GRAIN = 0.05, 0.25
 _MAX_RIDGE = 0.6
-_PAINT_BRIGHTER_BY, _MIN_PAINT_AREA_PX = 30, 50
+_PAINT_BRIGHTER_BY, _MIN_PAINT_AREA_PX = 25, 50
 
 _WINDOW = np.sqrt(np.outer(*[np.hanning(_TILE_PX + 2)[1:-1]] * 2)).astype(np.float32)
-_CYCLES_PER_PX = np.hypot(np.fft.fftfreq(_TILE_PX)[:, None], np.fft.rfftfreq(_TILE_PX))
+_CYCLES_PER_PX = np.hypot(fft.fftfreq(_TILE_PX)[:, None], fft.rfftfreq(_TILE_PX))
 _BAND = ((_CYCLES_PER_PX > 0.05) & (_CYCLES_PER_PX < 0.33)).astype(np.float32)
-_BAND /= np.fft.irfft2(_BAND)[0, 0]
+_BAND /= fft.irfft2(_BAND)[0, 0]
 _SHIFTS_PX = np.arange(-_REACH_PX, _REACH_PX + 1)
 _RING_XY = np.argwhere(np.abs(np.hypot(*np.mgrid[-4:5, -4:5]) - 4) < 0.5) - 4
 
@@ -80,7 +81,7 @@ def _cut(canvas: Pixels, corners_xy: Ints) -> Floats:
 
 def _edges_of_paint(canvas: Pixels) -> Bools:
     """Every zebra crossing and arrow has the same outline, so the rims of large bright shapes are no evidence."""
-    bright = (cv2.blur(canvas, (2, 2)) > np.percentile(canvas[::8, ::8], 40) + _PAINT_BRIGHTER_BY).view(np.uint8)
+    bright = (cv2.blur(canvas, (3, 3)) > int(np.median(canvas[::8, ::8])) + _PAINT_BRIGHTER_BY).view(np.uint8)
     outlines, _ = cv2.findContours(bright, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     large = [outline for outline in outlines if cv2.contourArea(outline) > _MIN_PAINT_AREA_PX]
     rims = cv2.drawContours(np.zeros_like(canvas), large, -1, 1)
@@ -92,8 +93,8 @@ def _correlate(a: Floats, b: Floats) -> tuple[Bools, Floats]:
 
     Its peak is 1 for the same grain, and about 0.2 for the best of chance.
     """
-    cross = np.fft.rfft2(a).conj() * np.fft.rfft2(b)
-    surfaces, rows = np.fft.irfft2(cross * (_BAND / (np.abs(cross) + 1e-6))), np.arange(len(a))
+    cross = fft.rfft2(a).conj() * fft.rfft2(b)
+    surfaces, rows = fft.irfft2(cross * (_BAND / (np.abs(cross) + 1e-6))), np.arange(len(a))
     best = surfaces[:, _SHIFTS_PX[:, None], _SHIFTS_PX].reshape(len(a), -1).argmax(axis=1)
     y, x = _SHIFTS_PX[np.array(np.divmod(best, len(_SHIFTS_PX)))]
     peaks = surfaces[rows, y, x]

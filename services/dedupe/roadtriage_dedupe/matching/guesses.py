@@ -9,7 +9,7 @@ from roadtriage_core.arrays import Floats
 from roadtriage_dedupe.matching.features import DESCRIPTOR_NORM, Features
 from roadtriage_dedupe.matching.planes import carry
 
-_TENTATIVE_PAIRS, _GUESSES = 100, 3
+_TENTATIVE_SHARE, _GUESSES = 0.25, 4
 _UNMOVED_SHARE, _TOLERANCE_SHARE = 0.006, 0.012
 _MIN_UNMOVED_CELLS = 9
 
@@ -35,23 +35,25 @@ def guess(first: Features, second: Features, min_support: int) -> list[Guess]:
     moved = np.abs(points_xyxy[:, :2] - points_xyxy[:, 2:]).max(axis=1) > _UNMOVED_SHARE
     unmoved_cells = np.unique((points_xyxy[~moved, :2] * 4).astype(int) @ [1, 4])
     guesses = [Guess(np.eye(3), points_xyxy[~moved])] if len(unmoved_cells) >= _MIN_UNMOVED_CELLS else []
-    kept = np.flatnonzero(moved)[:_TENTATIVE_PAIRS]
+    kept = np.flatnonzero(moved)[: max(100, int(_TENTATIVE_SHARE * len(first.points)))]
     a, b, points_xyxy = a[kept], b[kept], points_xyxy[kept]
-    triangles = _triangles(a, b)
+    links = _links(a, b)
     for _ in range(_GUESSES):
+        triangles = (links @ links) * links
         if not triangles.any():
             break
         seed = triangles.sum(axis=1).argmax()
         members = np.append(np.flatnonzero(triangles[seed]), seed)
-        triangles[members] = triangles[:, members] = 0
         if len(members) < min_support:
             break
         affine, inliers = cv2.estimateAffine2D(
-            a["xy"][members], b["xy"][members], ransacReprojThreshold=_TOLERANCE_SHARE, maxIters=100
+            a["xy"][members], b["xy"][members], None, cv2.RANSAC, _TOLERANCE_SHARE, 400
         )
-        if affine is not None and inliers.sum() >= min_support and np.linalg.det(affine[:, :2]) > 0:
+        supporters = members[inliers.ravel() > 0]
+        links[seed] = links[:, seed] = links[supporters] = links[:, supporters] = 0
+        if affine is not None and len(supporters) >= min_support and np.linalg.det(affine[:, :2]) > 0:
             homography = from_second_plane @ np.vstack([affine, [0, 0, 1]]) @ first.to_plane
-            guesses.append(Guess(homography, points_xyxy[members[inliers.ravel() > 0]]))
+            guesses.append(Guess(homography, points_xyxy[supporters]))
     return sorted(guesses, key=lambda found: -found.support)
 
 
@@ -68,14 +70,13 @@ def _tentative(a: Floats, b: Floats) -> tuple[Floats, Floats]:
     return a[mutual[order]], b[nearest[order]]
 
 
-def _triangles(a: Floats, b: Floats) -> Floats:
-    """For every two pairs that agree on where the other lies, how many more pairs agree with both."""
+def _links(a: Floats, b: Floats) -> Floats:
+    """1 for every two pairs of points that each lie where the other's angle and scale say that it should."""
     steps_a, steps_b = _steps(a), _steps(b)
     lengths_a, lengths_b = np.abs(steps_a), np.abs(steps_b)
     agree = (np.abs(steps_a - steps_b) < 0.17 * (lengths_a + lengths_b) + 1) & (np.minimum(lengths_a, lengths_b) > 4)
-    links = (agree & agree.T).astype(np.float32)
-    counts: Floats = (links @ links) * links
-    return counts
+    links: Floats = (agree & agree.T).astype(np.float32)
+    return links
 
 
 def _steps(points: Floats) -> Floats:

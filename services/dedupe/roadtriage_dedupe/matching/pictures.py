@@ -11,10 +11,10 @@ FINGERPRINT_BYTES = 32
 FINGERPRINT_RADIUS = 48
 """Fingerprints that differ in at most this many bits are worth a look by `same_picture`."""
 
-_THUMBNAIL_PX = 64
+_SAMPLED_PX, _THUMBNAIL_PX = 384, 64
 _HASH_TABLES, _HASH_BITS = 12, 16
 _COMPARED_PX, _TILES = 192, 6
-_MIN_TILE_CORRELATION, _MIN_AGREEING_SHARE = 0.7, 0.85
+_MIN_TILE_VARIANCE, _MIN_TILE_CORRELATION, _MIN_AGREEING_SHARE = 0.03, 0.55, 0.88
 
 # The lowest frequencies say only "a road, seen from a car", which would put every dashcam frame in one bucket.
 _RADII = np.hypot(*np.indices((_THUMBNAIL_PX, _THUMBNAIL_PX))).ravel()
@@ -29,14 +29,12 @@ def fingerprint(rgb: Pixels) -> bytes:
 
 
 def same_picture(rgb_a: Pixels, rgb_b: Pixels) -> bool:
-    """True if fine detail agrees, unmoved, nearly all over the frame."""
-    side_px = min(_COMPARED_PX, max(rgb_a.shape[:2]), max(rgb_b.shape[:2]))
-    a, b = (
-        _detail(_grey(rgb, _COMPARED_PX), _COMPARED_PX / side_px, 3 * _COMPARED_PX / side_px) for rgb in (rgb_a, rgb_b)
-    )
+    """True if fine detail agrees, unmoved, nearly all over the frame. A mostly blank picture must be an exact copy."""
+    blur_px = max(1.0, _COMPARED_PX / min(max(rgb_a.shape[:2]), max(rgb_b.shape[:2])))
+    a, b = (_detail(_grey(rgb, _COMPARED_PX), blur_px, 3 * blur_px) for rgb in (rgb_a, rgb_b))
     aa, bb, ab = (cv2.resize(x, (_TILES, _TILES), interpolation=cv2.INTER_AREA) for x in (a * a, b * b, a * b))
-    textured = np.maximum(aa, bb) > 0.25
-    if textured.sum() < _TILES:
+    textured = np.maximum(aa, bb) > _MIN_TILE_VARIANCE
+    if textured.mean() < 0.5:
         return np.array_equal(rgb_a, rgb_b)
     agreeing = ab > _MIN_TILE_CORRELATION * np.sqrt(aa * bb)
     return bool(agreeing[textured].mean() >= _MIN_AGREEING_SHARE)
@@ -46,23 +44,23 @@ class PictureIndex:
     """Multi-index hashing: a lookup reads only the fingerprints that share a whole 16-bit piece with the query."""
 
     def __init__(self) -> None:
-        self._index = faiss.IndexBinaryMultiHash(8 * FINGERPRINT_BYTES, _HASH_TABLES, _HASH_BITS)
-        self._numbered = faiss.IndexBinaryIDMap(self._index)
+        self._index = faiss.IndexBinaryIDMap(
+            faiss.IndexBinaryMultiHash(8 * FINGERPRINT_BYTES, _HASH_TABLES, _HASH_BITS)
+        )
 
     def add(self, number: int, fingerprint: bytes) -> None:
-        self._numbered.add_with_ids(np.frombuffer(fingerprint, np.uint8)[None], np.array([number]))
+        self._index.add_with_ids(np.frombuffer(fingerprint, np.uint8)[None], np.array([number]))
 
     def near(self, fingerprint: bytes) -> list[int]:
         """The numbers of pictures within FINGERPRINT_RADIUS, the nearest first."""
         query = np.frombuffer(fingerprint, np.uint8)[None]
-        _, distances, numbers = self._numbered.range_search(query, FINGERPRINT_RADIUS + 1)
+        _, distances, numbers = self._index.range_search(query, FINGERPRINT_RADIUS + 1)
         return [int(number) for number in numbers[np.lexsort((numbers, distances))]]
 
 
 def _grey(rgb: Pixels, side_px: int) -> Floats:
-    grey = resize(
-        cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), (4 * _THUMBNAIL_PX if side_px == _THUMBNAIL_PX else 2 * side_px,) * 2
-    )
+    """The last step averages whole pixels, so that copies of different sizes alias alike."""
+    grey = resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), (side_px * (_SAMPLED_PX // side_px),) * 2)
     return cv2.resize(grey.astype(np.float32), (side_px, side_px), interpolation=cv2.INTER_AREA)
 
 

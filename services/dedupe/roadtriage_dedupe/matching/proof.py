@@ -11,7 +11,7 @@ from roadtriage_dedupe.matching.planes import carry, on_mask
 from roadtriage_dedupe.matching.views import Reading
 
 SHOWN_POINTS = 60
-_ROUNDS, _ENOUGH_SHARE = 6, 0.7
+_ROUNDS, _ENOUGH_SHARE = 6, 0.6
 _MIN_AFFINE_TILES, _MIN_HOMOGRAPHY_TILES = 4, 10
 _MIN_ROAD_SHARE = 0.15
 _MIN_AGREEING_TILES, _MIN_AGREEING_SHARE, _MIN_BAND_SHARE = 12, 0.25, 0.12
