@@ -1,12 +1,18 @@
 """The settings of the HTTP and gRPC servers."""
 
-from pydantic import BaseModel, Field
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, Field
+
+Origin = Annotated[str, Field(pattern=r"^https?://[\w.*:\[\]-]+/?$"), AfterValidator(lambda url: url.rstrip("/"))]
 
 
 class ServerSettings(BaseModel):
     host: str = Field("127.0.0.1", description="The address to listen on.")
     port: int = Field(8080, ge=0, le=65535, description="For the pages, REST and Open311.")
     grpc_port: int | None = Field(None, ge=0, le=65535, description="By default the one after `port`.")
-    public_url: str | None = Field(None, description="Where people reach the server, if that is behind a proxy.")
+    public_url: Origin | None = Field(None, description="Where people reach the server, if that is behind a proxy.")
+    trusted_proxies: tuple[str, ...] = Field((), description='Whose `X-Forwarded-For` to believe, as `["10.0.0.0/8"]`.')
+    base_map_origins: tuple[Origin, ...] = Field((), description="Other servers that the base map's style loads from.")
     anonymous_reports_per_hour: int = Field(30, ge=0, description="From one address. 0 closes the citizen's form.")
     media_hosts: tuple[str, ...] = Field((), description="The only hosts that an Open311 `media_url` is fetched from.")

@@ -1,0 +1,27 @@
+"""What every HTTP route shares: who is calling, errors, limits and the application around them."""
+
+from roadtriage_core.web.actions import note, send
+from roadtriage_core.web.app import build_app
+from roadtriage_core.web.callers import Admin, ContextDep, MaybeCaller, Operator, Reader, Submitter
+from roadtriage_core.web.credentials import Caller, Scope, authenticate
+from roadtriage_core.web.limits import client_address, max_body, throttle
+from roadtriage_core.web.problems import Problem
+
+__all__ = [
+    "Admin",
+    "Caller",
+    "ContextDep",
+    "MaybeCaller",
+    "Operator",
+    "Problem",
+    "Reader",
+    "Scope",
+    "Submitter",
+    "authenticate",
+    "build_app",
+    "client_address",
+    "max_body",
+    "note",
+    "send",
+    "throttle",
+]

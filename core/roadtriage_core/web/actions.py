@@ -1,0 +1,35 @@
+"""What a person does goes into the event log."""
+
+import time
+
+import sqlalchemy as sql
+from google.protobuf.message import Message
+from sqlalchemy import Connection
+
+from roadtriage.v1.decisions_pb2 import ActionTaken
+from roadtriage_core import events
+from roadtriage_core.context import Context
+from roadtriage_core.tables.log import tasks
+from roadtriage_core.web.credentials import Caller
+
+PATIENCE_S = 5.0
+POLL_S = 0.01
+
+
+def send(context: Context, message: Message) -> bool:
+    """Logs and publishes an event, and waits for its stage. False means that it is kept and still queued."""
+    with context.database.write() as connection:
+        logged = events.append(connection, [message])
+    context.bus.publish(logged)
+    deadline, pause_s = time.monotonic() + PATIENCE_S, POLL_S
+    while time.monotonic() < deadline:
+        time.sleep(pause_s := pause_s * 1.3)
+        with context.database.read() as connection:
+            if connection.scalar(sql.select(tasks.c.stage).where(tasks.c.sequence == logged[0].sequence)) is None:
+                return True
+    return False
+
+
+def note(connection: Connection, caller: Caller, action: str, subject_id: str, detail: str = "") -> None:
+    """Adds a line to the history. Call it last in the transaction that does the deed."""
+    events.append(connection, [ActionTaken(actor=caller.name, action=action, subject_id=subject_id, detail=detail)])

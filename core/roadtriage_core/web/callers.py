@@ -1,0 +1,55 @@
+"""The dependencies that give a route its context and its caller."""
+
+from collections.abc import Awaitable, Callable
+from typing import Annotated
+
+from fastapi import Depends, Request, Security
+from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
+
+from roadtriage_core.context import Context
+from roadtriage_core.web.credentials import Caller, Kind, Scope, authenticate
+from roadtriage_core.web.problems import Problem
+
+SESSION_COOKIE = "roadtriage_session"
+CHALLENGE = {"WWW-Authenticate": "Bearer"}
+
+
+async def _context(request: Request) -> Context:
+    context: Context = request.app.state.context
+    return context
+
+
+ContextDep = Annotated[Context, Depends(_context)]
+Key = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(scheme_name="key", auto_error=False))]
+SessionToken = Annotated[
+    str | None, Depends(APIKeyCookie(name=SESSION_COOKIE, scheme_name="session", auto_error=False))
+]
+
+
+def _caller(context: ContextDep, key: Key, session: SessionToken) -> Caller | None:
+    """A wrong key is refused even where none is needed, so that its owner finds out."""
+    if key is None:
+        return authenticate(context, session, Kind.SESSION) if session else None
+    if caller := authenticate(context, key.credentials):
+        return caller
+    raise Problem(401, "The API key is unknown or revoked.", headers=CHALLENGE)
+
+
+MaybeCaller = Annotated[Caller | None, Depends(_caller)]
+
+
+def _needing(scope: Scope) -> Callable[[Caller | None], Awaitable[Caller]]:
+    async def check(caller: MaybeCaller) -> Caller:
+        if caller is None:
+            raise Problem(401, "Sign in, or send an API key as `Authorization: Bearer KEY`.", headers=CHALLENGE)
+        if scope not in caller.scopes:
+            raise Problem(403, f"This needs the scope `{scope}`, which {caller.name} does not have.")
+        return caller
+
+    return check
+
+
+Submitter = Annotated[Caller, Security(_needing(Scope.SUBMIT), scopes=[Scope.SUBMIT])]
+Reader = Annotated[Caller, Security(_needing(Scope.READ), scopes=[Scope.READ])]
+Operator = Annotated[Caller, Security(_needing(Scope.OPERATE), scopes=[Scope.OPERATE])]
+Admin = Annotated[Caller, Security(_needing(Scope.ADMIN), scopes=[Scope.ADMIN])]

@@ -1,0 +1,1 @@
+"""Who may use the server: accounts, sessions and API keys."""
