@@ -59,7 +59,7 @@ def hosted(context: Context, names: Sequence[str]) -> Iterator[Ports]:
         if rpcs := [rpc for service in built for rpc in service.rpcs]:
             from roadtriage_core.rpc import serving
 
-            grpc_port = running.enter_context(serving(settings, rpcs))
+            grpc_port = running.enter_context(serving(context, rpcs))
         if listener:
             running.enter_context(_serving_http(context, routers, listener))
         yield Ports(listener.getsockname()[1] if listener else None, grpc_port)
