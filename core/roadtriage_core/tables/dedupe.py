@@ -60,6 +60,8 @@ sightings = Table(
     required("lon", Double),
     required("seen_at", UtcTime),
     optional("claim", Text, index=True),  # Equal for claims of one class at one coordinate.
+    optional("length_m", Double),  # A sighting has one of these exactly when it has its own place on the ground.
+    optional("area_m2", Double),
     required("lineage", Number, index=True),  # Equal for all sightings that can affect each other's defect.
     required("defect_id", Text, index=True),
 )
@@ -80,6 +82,8 @@ defects = Table(
     optional("closed_at", UtcTime),
     optional("merged_into", Text, index=True),  # Always a defect that is not itself merged.
     optional("recurrence_of", Text),
+    optional("length_m", Double),  # Known from drone frames only.
+    optional("area_m2", Double),
 )
 
 decisions = Table(

@@ -1,6 +1,6 @@
 """What ingest writes."""
 
-from sqlalchemy import Boolean, Double, Integer, Table, Text
+from sqlalchemy import JSON, Boolean, Double, Integer, Table, Text
 
 from roadtriage_core.tables.base import UtcTime, key, metadata, optional, required
 
@@ -23,4 +23,6 @@ reports = Table(
     optional("photo_key", Text, index=True),
     optional("width_px", Integer),
     optional("height_px", Integer),
+    optional("camera", JSON(none_as_null=True)),  # The fields of a `Camera`, for a frame taken from the air.
+    optional("survey", Text, index=True),  # Equal for the frames of one video.
 )

@@ -9,6 +9,7 @@ segmentations = Table(
     metadata,
     key("report"),
     required("road_fraction", Double),
+    optional("tile_road_fraction", Double),  # For a tiled frame, that of the tile with the most road.
     required("mask_png", LargeBinary),
     required("model", Text),
 )
@@ -31,8 +32,6 @@ detections = Table(
     required("confidence", Double),
     required("box_xyxy", JSON),  # In shares of the upright photo.
     required("model", Text),
-    optional("lat", Double),  # Where a survey can place it more exactly than its report.
-    optional("lon", Double),
 )
 
 INDEX_BITS = 16

@@ -8,16 +8,18 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ReportRef(_message.Message):
-    __slots__ = ("id", "number", "photo_key", "asset")
+    __slots__ = ("id", "number", "photo_key", "asset", "tile_share")
     ID_FIELD_NUMBER: _ClassVar[int]
     NUMBER_FIELD_NUMBER: _ClassVar[int]
     PHOTO_KEY_FIELD_NUMBER: _ClassVar[int]
     ASSET_FIELD_NUMBER: _ClassVar[int]
+    TILE_SHARE_FIELD_NUMBER: _ClassVar[int]
     id: str
     number: int
     photo_key: str
     asset: str
-    def __init__(self, id: _Optional[str] = ..., number: _Optional[int] = ..., photo_key: _Optional[str] = ..., asset: _Optional[str] = ...) -> None: ...
+    tile_share: float
+    def __init__(self, id: _Optional[str] = ..., number: _Optional[int] = ..., photo_key: _Optional[str] = ..., asset: _Optional[str] = ..., tile_share: _Optional[float] = ...) -> None: ...
 
 class PhotoAccepted(_message.Message):
     __slots__ = ("report",)

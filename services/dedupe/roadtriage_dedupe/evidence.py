@@ -7,35 +7,50 @@ import numpy as np
 import sqlalchemy as sql
 from sqlalchemy import Connection
 
+from roadtriage_core.arrays import Floats
 from roadtriage_core.damage import Asset, Damage
 from roadtriage_core.database import Record, among, insert
 from roadtriage_core.status import REPORT_FACTS, Ruling, Status
-from roadtriage_core.tables.dedupe import links, matches
+from roadtriage_core.tables.dedupe import links
 from roadtriage_core.tables.ingest import reports
 from roadtriage_core.tables.vision import CLAIM_INDEX, INDEX_BITS, detections, sighting_id
+from roadtriage_dedupe import ground
+from roadtriage_dedupe.frames import Frames, stored_matches
 from roadtriage_dedupe.grouping import Sighting
 from roadtriage_dedupe.matching import Match, same_damage
 
+Same = list[tuple[int, int, float]]
 
-def sightings_of(connection: Connection, numbers: Collection[int]) -> list[Sighting]:
+
+def sightings_of(connection: Connection, numbers: Collection[int], frames: Frames) -> list[Sighting]:
     found = _detections(connection, numbers)
     known = among(connection, REPORT_FACTS, reports.c.number, numbers)
-    return [sighting for facts in known for sighting in _sightings(facts, found[facts.number])]
+    return [sighting for facts in known for sighting in _sightings(facts, found[facts.number], frames)]
 
 
-def _sightings(facts: Record, found: list[Record]) -> Iterator[Sighting]:
+def _sightings(facts: Record, found: list[Record], frames: Frames) -> Iterator[Sighting]:
     # A camera's clock may be ahead, but no photo is taken after it arrives.
     seen_at = min(facts.taken_at or facts.received_at, facts.received_at)
     if facts.status in (Status.ACCEPTED, Status.DUPLICATE):
-        for row in found:
-            lat, lon = (facts.lat, facts.lon) if row.lat is None else (row.lat, row.lon)
-            yield Sighting(row.id, facts.number, facts.id, row.damage_class, row.confidence, lat, lon, seen_at, None)
+        for row, spot in zip(found, _spots(facts.number, found, frames), strict=True):
+            seen = Sighting(
+                row.id, facts.number, facts.id, row.damage_class, row.confidence, facts.lat, facts.lon, seen_at, None
+            )
+            yield seen._replace(**spot._asdict()) if spot else seen
     elif facts.position_problem is None and _is_complaint(facts):
         claimed = facts.claimed_class or Asset(facts.asset).default_class
         claim, number = f"{claimed} {facts.lat + 0.0!r} {facts.lon + 0.0!r}", facts.number
         yield Sighting(
             sighting_id(number, CLAIM_INDEX), number, facts.id, claimed, None, facts.lat, facts.lon, seen_at, claim
         )
+
+
+def _spots(number: int, found: list[Record], frames: Frames) -> list[ground.Spot | None]:
+    frame = frames.posed(number)
+    if frame is None:
+        return [None] * len(found)
+    outlines = frames.outlines(number, _boxes(found))
+    return [ground.spot(frame, outline, Damage(row.damage_class)) for row, outline in zip(found, outlines, strict=True)]
 
 
 def _is_complaint(facts: Record) -> bool:
@@ -46,35 +61,68 @@ def _is_complaint(facts: Record) -> bool:
 
 
 def relink(connection: Connection, numbers: Collection[int]) -> None:
-    """Carries boxes through each match of these reports, and stores the pairs that are the same damage."""
-    rows = [
-        row
-        for end in (matches.c.report, matches.c.other)
-        for row in among(connection, sql.select(matches), end, numbers)
-    ]
-    pairs = {(row.report, row.other): row for row in rows}
-    if not pairs:
+    """Stores the pairs of detections that are the same damage, between these reports and any others."""
+    frames = Frames(connection)
+    numbers = frames.affected(numbers)
+    matched = stored_matches(connection, numbers)
+    # Without a homography, only the frames' tags can tell.
+    pairs: dict[tuple[int, int], Floats | None] = {}
+    found = _detections(connection, frames.among(numbers))
+    for number in list(found):
+        for other, way in (dict.fromkeys(frames.overlapping(number)) | frames.chained(number)).items():
+            if (other, number) not in pairs:
+                pairs[number, other] = way
+    pairs |= {pair: np.array(row.homography) for pair, row in matched.items()}
+    involved = {number for pair in pairs for number in pair}.union(found)
+    if not involved:
         return
-    involved = {number for pair in pairs for number in pair}
     span = {"low": sql.bindparam("low"), "high": sql.bindparam("high")}
-    spans = [{"low": n << INDEX_BITS, "high": ((n + 1) << INDEX_BITS) - 1} for n in involved.intersection(numbers)]
+    spans = [{"low": n << INDEX_BITS, "high": ((n + 1) << INDEX_BITS) - 1} for n in involved & numbers]
     for end in (links.c.sighting, links.c.other):
         connection.execute(links.delete().where(end.between(span["low"], span["high"])), spans)
     found = _detections(connection, involved)
     claims = dict(among(connection, sql.select(reports.c.number, reports.c.claimed_class), reports.c.number, involved))  # type: ignore[arg-type, var-annotated]
     made = []
-    for (a, b), row in pairs.items():
+    for (a, b), homography in pairs.items():
         if found[a] and found[b]:
-            match = Match(np.array(row.homography), row.inliers, np.array(row.points_xyxy))
-            same = same_damage(match, *_boxes_and_families(found[a]), *_boxes_and_families(found[b]))
+            same = _same(frames, found[a], found[b], homography)
             made += [{"sighting": found[a][i].id, "other": found[b][j].id, "score": score} for i, j, score in same]
-        if claims[a] and claims[a] == claims[b]:  # It takes effect only while neither photo shows any damage.
+        # It takes effect only while neither photo shows any damage.
+        if (a, b) in matched and claims[a] and claims[a] == claims[b]:
             made.append({"sighting": sighting_id(a, CLAIM_INDEX), "other": sighting_id(b, CLAIM_INDEX), "score": 0.0})
     insert(connection, links, made)
 
 
-def _boxes_and_families(found: list[Record]) -> tuple[np.ndarray, list[str]]:
-    return np.array([row.box_xyxy for row in found]), [Damage(row.damage_class).family for row in found]
+def _same(frames: Frames, ours: list[Record], theirs: list[Record], homography: Floats | None) -> Same:
+    """Drone frames are compared in metres: a share of a frame that is a hair in a photo is a metre from the air."""
+    own, other = frames.posed(ours[0].report), frames.posed(theirs[0].report)
+    if own is None or other is None:
+        return _same_in_pixels(ours, theirs, homography)
+    if homography is None:
+        here = frames.outlines(ours[0].report, _boxes(ours))
+        there = frames.outlines(theirs[0].report, _boxes(theirs)) + own.offset_m(other)
+    else:
+        here, there = own.outlines(_boxes(ours)), own.carried(_boxes(theirs), np.linalg.inv(homography))
+    same = ground.same_spots(here, _families(ours), there, _families(theirs))
+    far_here, far_there = np.isnan(here).any(axis=1), np.isnan(there).any(axis=1)
+    if far_here.any() or far_there.any():
+        same += [row for row in _same_in_pixels(ours, theirs, homography) if far_here[row[0]] or far_there[row[1]]]
+    return same
+
+
+def _same_in_pixels(ours: list[Record], theirs: list[Record], homography: Floats | None) -> Same:
+    if homography is None:
+        return []
+    match = Match(homography, 0, np.empty((0, 4)))
+    return same_damage(match, _boxes(ours), _families(ours), _boxes(theirs), _families(theirs))
+
+
+def _boxes(found: list[Record]) -> Floats:
+    return np.reshape([row.box_xyxy for row in found], (-1, 4))
+
+
+def _families(found: list[Record]) -> list[str]:
+    return [Damage(row.damage_class).family for row in found]
 
 
 def _detections(connection: Connection, numbers: Collection[int]) -> defaultdict[int, list[Record]]:

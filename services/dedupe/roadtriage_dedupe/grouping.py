@@ -1,10 +1,11 @@
 """From sightings, links and decisions to defects. It is pure, so any order of arrival gives the same."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from roadtriage_core import geo
 from roadtriage_core.damage import State
 from roadtriage_core.ids import short_id
 from roadtriage_core.tables.vision import index_of
+
+WHOLE_SHARE = 0.8
 
 
 class Sighting(NamedTuple):
@@ -26,6 +29,8 @@ class Sighting(NamedTuple):
     lon: float
     seen_at: datetime
     claim: str | None
+    length_m: float | None = None
+    area_m2: float | None = None
 
     @property
     def name(self) -> tuple[str, int]:
@@ -65,6 +70,8 @@ class Defect:
     lon: float
     closed_at: datetime | None
     recurrence_of: str | None
+    length_m: float | None
+    area_m2: float | None
     sightings: list[Sighting]
 
 
@@ -175,7 +182,8 @@ def _defect(
     ids = {sighting.id for sighting in life}
     latest = {decision.kind: decision for decision in decisions if not ids.isdisjoint(decision.sides)}
     best = max(life, key=lambda sighting: (sighting.confidence or 0, sighting.name))
-    positions = sorted({(sighting.lat, sighting.lon) for sighting in life})
+    lengths, areas = _whole(life, "length_m"), _whole(life, "area_m2")
+    positions = sorted({(sighting.lat, sighting.lon) for sighting in [*lengths, *areas] or life})
     lat, lon = positions[0] if len(positions) == 1 else geo.centre(np.array(positions))
     if move := latest.get("move"):
         lat, lon = move.message.move.position.lat, move.message.move.position.lon
@@ -189,5 +197,18 @@ def _defect(
         lon=lon,
         closed_at=closing.closed_at if closing else None,
         recurrence_of=previous_id,
+        length_m=_mean(lengths.values()),
+        area_m2=_mean(areas.values()),
         sightings=life,
     )
+
+
+def _whole(life: list[Sighting], measure: str) -> dict[Sighting, float]:
+    """The measured sightings with their sizes, but for those that the edge of a frame has cut short."""
+    sizes = {sighting: size for sighting in life if (size := getattr(sighting, measure)) is not None}
+    least = WHOLE_SHARE * max(sizes.values(), default=0)
+    return {sighting: size for sighting, size in sizes.items() if size >= least}
+
+
+def _mean(sizes: Collection[float]) -> float | None:
+    return round(fmean(sizes), 3) if sizes else None

@@ -12,6 +12,7 @@ from roadtriage_core.database import Record, among, upsert
 from roadtriage_core.tables import dedupe as stored
 from roadtriage_dedupe.changes import store_defects
 from roadtriage_dedupe.evidence import sightings_of
+from roadtriage_dedupe.frames import Frames
 from roadtriage_dedupe.grouping import Decision, Link, Sighting, group, lineages
 
 LOCK = "dedupe"
@@ -21,7 +22,9 @@ def regroup(connection: Connection, numbers: Collection[int]) -> list[Message]:
     """Call it with LOCK held, after anything about these reports has changed. Gives the events that follow."""
     if not numbers:
         return []
-    fresh = sightings_of(connection, numbers)
+    frames = Frames(connection)
+    numbers = frames.affected(numbers)
+    fresh = sightings_of(connection, numbers, frames)
     before = _tied_sightings(connection, numbers, fresh)
     changed = set(numbers)
     sightings = fresh + [Sighting(*row[: len(Sighting._fields)]) for row in before if row.report not in changed]

@@ -1,7 +1,7 @@
 """Turns submissions into reports. The photo and the report are committed before anyone gets an answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,8 @@ import sqlalchemy as sql
 from sqlalchemy import Connection, Table
 
 from roadtriage.v1.pipeline_pb2 import PhotoAccepted, ReportNoted, ReportRef
-from roadtriage_core import events, images
+from roadtriage_core import events, images, tiles
+from roadtriage_core.camera import Camera
 from roadtriage_core.context import Context
 from roadtriage_core.damage import Asset
 from roadtriage_core.database import among, insert, next_number
@@ -66,7 +67,9 @@ class Intake:
             "r", *(content[name] for name in ("photo_key", "asset", "lat", "lon", "taken_at", "claimed_class"))
         )
         identity = {"id": submission.sender_id or digest, "digest": digest, "source": submission.source}
-        return Draft(submission.source, identity | photo | content | {"closed": submission.closed})
+        camera = submission.camera or tags.camera
+        rest = {"closed": submission.closed, "camera": camera and asdict(camera), "survey": submission.survey}
+        return Draft(submission.source, identity | photo | content | rest)
 
     def commit(self, prepared: Sequence[Draft | Receipt], *, background: bool) -> list[Receipt]:
         """Stores the drafts in this order. One that is stored already changes nothing, unless it has since closed."""
@@ -137,7 +140,11 @@ class _Batch:
 
 
 def reference(row: Any) -> ReportRef:
-    return ReportRef(id=row["id"], number=row["number"], photo_key=row["photo_key"], asset=row["asset"])
+    ref = ReportRef(id=row["id"], number=row["number"], photo_key=row["photo_key"], asset=row["asset"])
+    if row["photo_key"]:
+        camera = Camera(**row["camera"]) if row["camera"] else None
+        ref.tile_share = tiles.tile_share(Asset(row["asset"]), camera, (row["width_px"], row["height_px"]))
+    return ref
 
 
 def _second_id(row: dict[str, Any]) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -11,6 +11,8 @@ from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 from PIL.PngImagePlugin import ChunkStream, PngImageFile
 
+from roadtriage_core.camera import Camera
+from roadtriage_ingest.drone_tags import read_camera
 from roadtriage_ingest.position import position_problem, to_degrees
 from roadtriage_ingest.times import parse_time
 
@@ -31,12 +33,19 @@ class Metadata:
     """In UTC."""
     position_problem: str | None = None
     """A sentence: why the photo's GPS tags cannot be used. None if they can, or if it has none."""
+    camera: Camera | None = None
+    """Set for a photo that a drone took."""
 
 
 def read_metadata(image: Image.Image, zone: ZoneInfo) -> Metadata:
     """Decodes no pixels. Damaged tags count as missing."""
     tags, gps = _read_tags(image)
-    taken_at = _taken_at(tags, gps, zone)
+    device = f"{_text(tags.get(Base.Make))} {_text(tags.get(Base.Model))}"
+    equivalent_mm = next(iter(_numbers(tags.get(Base.FocalLengthIn35mmFilm))), None)
+    return replace(_located(gps, _taken_at(tags, gps, zone)), camera=read_camera(image, device, equivalent_mm))
+
+
+def _located(gps: Tags, taken_at: datetime | None) -> Metadata:
     if GPS.GPSLatitude not in gps and GPS.GPSLongitude not in gps:
         return Metadata(taken_at=taken_at)
     try:
@@ -54,7 +63,7 @@ def _read_tags(image: Image.Image) -> tuple[Tags, Tags]:
         exif = _png_exif(image) if isinstance(image, PngImageFile) else image.getexif()
         with suppress(Exception):
             gps.update(exif.get_ifd(IFD.GPSInfo))
-        tags[Base.DateTime] = exif.get(Base.DateTime)
+        tags.update({tag: exif.get(tag) for tag in (Base.DateTime, Base.Make, Base.Model)})
         tags.update(exif.get_ifd(IFD.Exif))
     return tags, gps
 

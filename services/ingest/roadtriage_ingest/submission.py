@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from roadtriage_core.camera import Camera
 from roadtriage_core.damage import Damage
 
 
@@ -27,3 +28,7 @@ class Submission:
     """A sentence: why the coordinates that were given cannot be used."""
     time_problem: str | None = None
     """A sentence: why the time that was given cannot be used. The report stands without it."""
+    camera: Camera | None = None
+    """For a frame of a drone's video. A photo's comes from its own tags."""
+    survey: str | None = None
+    """Equal for the frames of one video."""
