@@ -6,13 +6,20 @@ import numpy as np
 
 from roadtriage_core import boxes
 from roadtriage_core.arrays import Bools, Floats, Ints, Pixels
+from roadtriage_core.damage import ROAD_CLASSES
 from roadtriage_core.images import resize
 
 DEFAULT_MIN_CONFIDENCE = 0.3
 """One threshold serves every class: export shifts each class's scores so that its best threshold falls here."""
 SUPPRESSION_IOU = 0.5
+SUPPRESSION_INSIDE = 0.8
+VOTING_IOU = 0.5
+MIN_VOTING_CONFIDENCE = 0.05
 MAX_CANDIDATES = 600
 MAX_DETECTIONS = 100
+
+# The bridge detector's one class is number 0, which needs no family of its own.
+_FAMILIES = np.unique([name.family for name in ROAD_CLASSES], return_inverse=True)[1]
 
 
 @dataclass(frozen=True)
@@ -37,16 +44,26 @@ def decode_road(logits: Floats) -> Bools:
 
 
 def decode_boxes(output: Floats, min_confidence: float) -> Detections:
-    """Reads a detector's output: for each anchor a column of x1, y1, x2, y2 and a score for each class."""
+    """Reads a detector's output: for each anchor a column of x1, y1, x2, y2 and a score for each class.
+
+    The most confident box stands for all of its family that overlap it, and moves to their weighted mean.
+    """
     scores = output[4:].max(axis=0)
-    anchors = np.flatnonzero(scores >= min_confidence)
+    anchors = np.flatnonzero(scores >= min(min_confidence, MIN_VOTING_CONFIDENCE))
     anchors = anchors[np.argsort(-scores[anchors], kind="stable")][:MAX_CANDIDATES]
     boxes_xyxy = output[:4, anchors].T.astype(np.float64).clip(0, 1)
     confidences, class_ids = scores[anchors].astype(np.float64), output[4:, anchors].argmax(axis=0)
-    rivals = (boxes.iou(boxes_xyxy, boxes_xyxy) > SUPPRESSION_IOU) & (class_ids[:, None] == class_ids)
-    alive = boxes.area(boxes_xyxy) > 0
+    families = _FAMILIES[class_ids]
+    alive = (boxes.area(boxes_xyxy) > 0) & (confidences >= min_confidence)
     kept: list[int] = []
+    voted = []
     while alive.any() and len(kept) < MAX_DETECTIONS:
-        kept.append(int(alive.argmax()))
-        alive &= ~rivals[kept[-1]]
-    return Detections(boxes_xyxy[kept], confidences[kept], class_ids[kept])
+        best = int(alive.argmax())
+        box, kin = boxes_xyxy[best, None], families == families[best]
+        overlap = boxes.iou(box, boxes_xyxy)[0]
+        alive &= ~(kin & ((overlap > SUPPRESSION_IOU) | (boxes.containment(box, boxes_xyxy)[0] > SUPPRESSION_INSIDE)))
+        alive[best] = False
+        voters = kin & (overlap > VOTING_IOU) & (confidences >= MIN_VOTING_CONFIDENCE)
+        kept.append(best)
+        voted.append(np.average(boxes_xyxy[voters], axis=0, weights=confidences[voters]) if voters.any() else box[0])
+    return Detections(np.array(voted).reshape(-1, 4), confidences[kept], class_ids[kept])

@@ -12,6 +12,7 @@ from roadtriage_core.errors import UserError
 from roadtriage_core.inference import BRIDGE_DETECTOR, ROAD_DETECTOR, ROAD_SEGMENTER
 
 SHIPPED = "shipped"
+BUILT_IN = {path.stem: path for path in sorted(Path(__file__).with_name("recipes").glob("*.toml"))}
 MODEL_NAMES = {"segmenter": ROAD_SEGMENTER, "detector": ROAD_DETECTOR, "bridge": BRIDGE_DETECTOR}
 # The parts of the research detectors that `without` can switch off.
 SWITCHES = {
@@ -28,7 +29,9 @@ class Source(_Table):
     """What is particular to the photos of one `source` in a manifest."""
 
     weight: float = Field(1.0, gt=0, description="How often its photos are drawn, relative to others.")
-    classes: tuple[Damage, ...] = Field(tuple(Damage), description="The classes that it labels; others are ignored.")
+    classes: tuple[Damage, ...] = Field(
+        ROAD_CLASSES, description="The road classes that it labels; others are ignored."
+    )
     max_photos: int | None = Field(None, gt=0, description="Train on no more than this many of its photos.")
     top_down: bool = Field(False, description="Seen from straight above, so any quarter turn is a valid photo.")
 
@@ -76,6 +79,8 @@ class Recipe(_Table):
     def _is_consistent(self) -> Self:
         if (self.minutes is None) == (self.epochs is None):
             raise ValueError("give either `minutes` or `epochs`")
+        if (self.crop_px or 0) > self.side_px:
+            raise ValueError("`crop_px` cannot be more than `side_px`")
         switches = SWITCHES.get(self.architecture, ())
         if not set(self.without) <= set(switches):
             raise ValueError(f"`without` takes {', '.join(switches) or 'nothing'} for {self.architecture}")
@@ -92,7 +97,7 @@ class Recipe(_Table):
 
     def labelled(self, source: str) -> list[bool]:
         """For each of `classes`, whether this source has boxes for it."""
-        return [name in self.source(source).classes for name in self.classes]
+        return [self.task == "bridge" or name in self.source(source).classes for name in self.classes]
 
     def source(self, name: str) -> Source:
         return self.sources.get(name, Source())
@@ -100,19 +105,35 @@ class Recipe(_Table):
 
 def load_recipe(name: str, exclude: Sequence[str] = (), **overrides: object) -> Recipe:
     """`name` is a TOML file or one of the recipes in this package. An override of None changes nothing."""
-    built_in = {path.stem: path for path in Path(__file__).with_name("recipes").glob("*.toml")}
-    path = built_in.get(name, Path(name))
-    if not path.is_file():
-        raise UserError(f"The recipe `{name}` is neither a file nor one of {', '.join(sorted(built_in))}.")
+    given = {key: value for key, value in overrides.items() if value is not None}
     try:
-        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        given = {key: value for key, value in overrides.items() if value is not None}
-        if given.keys() & {"minutes", "epochs"}:
-            fields |= {"minutes": None, "epochs": None}
-        recipe = Recipe.model_validate(fields | given)
-    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
-        raise UserError(f"Cannot read the recipe {path}: {error}") from error
+        recipe = Recipe.model_validate(_overridden(_fields(BUILT_IN.get(name, Path(name))), given))
     except ValidationError as error:
         faults = (": ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors())
-        raise UserError(f"Cannot use the recipe {path}: {'; '.join(faults)}.") from error
+        raise UserError(f"Cannot use the recipe {name}: {'; '.join(faults)}.") from error
     return recipe.model_copy(update={"exclude": (*recipe.exclude, *exclude)})
+
+
+def _fields(path: Path) -> dict[str, object]:
+    """A file's keys, over those of the built-in recipe that it `extends`."""
+    if not path.is_file():
+        raise UserError(f"The recipe `{path}` is neither a file nor one of {', '.join(BUILT_IN)}.")
+    try:
+        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
+        raise UserError(f"Cannot read the recipe {path}: {error}") from error
+    if "extends" not in fields:
+        return fields
+    base = str(fields.pop("extends"))
+    if base not in BUILT_IN:
+        raise UserError(f"{path} extends `{base}`, which is not one of {', '.join(BUILT_IN)}.")
+    return _overridden(_fields(BUILT_IN[base]), fields)
+
+
+def _overridden(fields: dict[str, object], changes: dict[str, object]) -> dict[str, object]:
+    """A new limit replaces the old one, of either kind, and a table adds to the old table."""
+    merged = fields | ({"minutes": None, "epochs": None} if changes.keys() & {"minutes", "epochs"} else {})
+    for key, new in changes.items():
+        old = merged.get(key)
+        merged[key] = old | new if isinstance(old, dict) and isinstance(new, dict) else new
+    return merged

@@ -82,8 +82,8 @@ class _Folder:
         if not photos:
             raise UserError(f"{path} is not a folder with photos.")
         manifest = read_manifest(path)
-        for name in manifest.keys() - {name for photo in photos for name in (photo.stem, photo.name)}:
-            raise UserError(f"{manifest[name]['line']}: there is no photo named `{name}`.")
+        if absent := manifest.keys() - {name for photo in photos for name in (photo.stem, photo.name)}:
+            raise UserError(f"{manifest[min(absent)]['line']}: there is no photo named `{min(absent)}`.")
         # RDD has a folder `train` and none for validation, so there the name decides nothing.
         has_val = any(_split(photo) == "val" for photo in photos)
         self._rows = {path / photo: manifest.get(photo.stem) or manifest.get(photo.name, {}) for photo in photos}
@@ -107,7 +107,9 @@ class _Folder:
 
     def add_boxes(self, classes: Classes) -> None:
         """A photo with no label file shows no damage, as is usual for YOLO."""
-        from_coco = self._coco_boxes(classes)
+        # COCO is read only where there are no other labels, since other tools leave JSON files of their own.
+        keys = {self._key(sample) for sample in self.samples}
+        from_coco = {} if keys & self._label_files.keys() else self._coco_boxes(classes)
         names = label_files.yolo_names(self._path, classes)
         for sample in self.samples:
             file, mask = self._label_files.get(self._key(sample)), self._masks.get(self._key(sample))
@@ -122,7 +124,7 @@ class _Folder:
             sample.labels, sample.labelled_wh = found.labels, found.size_wh
             sample.unboxed_damage = not found.rows and self._rows[sample.path].get("label") == "crack"
         if not any(sample.damaged for sample in self.samples):
-            raise UserError(f"{self._path} holds no YOLO, Pascal VOC or COCO box for any of its photos.")
+            raise UserError(f"{self._path} holds no YOLO, Pascal VOC or COCO box of {', '.join(classes.outputs)}.")
 
     def _coco_boxes(self, classes: Classes) -> dict[Path, Boxes]:
         by_name = defaultdict(list)

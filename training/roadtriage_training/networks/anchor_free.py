@@ -53,6 +53,7 @@ class PanDetector(AnchorFreeDetector):
         self.down16, self.down32 = conv(width, width, 3, 2), conv(width, width, 3, 2)
         self.out16 = nn.Sequential(conv(width, width, 3), conv(width, width, 3))
         self.out32 = nn.Sequential(conv(width, width, 3), conv(width, width, 3))
+        Detect.legacy = False  # Building an older YOLO leaves this switched on for the whole process.
         self.head = Detect(classes, ch=(width,) * 3)
         # Stride 8 has three quarters of all anchors, so its branches get one layer instead of two.
         self.head.cv2[0] = nn.Sequential(conv(width, 32, 3), nn.Conv2d(32, 4 * self.head.reg_max, 1))

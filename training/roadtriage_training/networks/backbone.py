@@ -15,11 +15,14 @@ class Backbone(nn.Module):
 
     def __init__(self, name: str, *, pretrained: bool, frozen_stages: int) -> None:
         super().__init__()
-        if not timm.is_model(name):
+        if not timm.is_model(name) or ("." in name and name not in timm.list_pretrained()):
             raise UserError(f"`{name}` is not a known architecture; docs/training.md lists them.")
-        self.body = timm.create_model(name, pretrained=pretrained, features_only=True)
+        try:
+            self.body = timm.create_model(name, pretrained=pretrained, features_only=True)
+        except (OSError, RuntimeError) as error:
+            raise UserError(f"Cannot make the backbone `{name}`, or fetch its ImageNet weights: {error}") from error
         self.channels: list[int] = self.body.feature_info.channels()
-        if len(self.channels) != 5:
+        if self.body.feature_info.reduction() != [2, 4, 8, 16, 32]:
             raise UserError(f"`{name}` does not give features at strides 2, 4, 8, 16 and 32.")
         if hasattr(self.body, "blocks") and type(self.body.blocks[-1][0]).__name__ == "ConvBnAct":
             # A MobileNet ends by widening its features for a classifier, which costs time and adds nothing here.

@@ -17,8 +17,10 @@ class EfficientDetector(OffsetDetector):
     def __init__(self, name: str, classes: int, *, pretrained: bool, sides_px: tuple[int, int | None]) -> None:
         super().__init__()
         side_px, crop_px = sides_px
-        if side_px % COARSEST_STRIDE_PX or crop_px:
-            raise UserError(f"{name} needs a `side_px` that is a multiple of {COARSEST_STRIDE_PX}, and no `crop_px`.")
+        if side_px % COARSEST_STRIDE_PX or crop_px not in (None, side_px):
+            raise UserError(
+                f"{name} needs a `side_px` that is a multiple of {COARSEST_STRIDE_PX}, and `crop_px` the same."
+            )
         self.config = get_efficientdet_config(name)
         self.config.update(num_classes=classes, image_size=(side_px, side_px))
         self.network = EfficientDet(self.config, pretrained_backbone=pretrained)

@@ -1,0 +1,144 @@
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+import torch
+from torchvision.ops import deform_conv2d
+
+from roadtriage_core.errors import UserError
+from roadtriage_core.openvino_models import OpenVinoModel
+from roadtriage_training.data.samples import Sample
+from roadtriage_training.export.onnx_file import load_weights, to_onnx
+from roadtriage_training.networks.anchor_boxes import cell_centres
+from roadtriage_training.networks.architectures import build
+from roadtriage_training.networks.issd import DeformableSeparable
+from roadtriage_training.recipe import SWITCHES
+from tests.training.drawn import recipe
+
+
+def count(*modules):
+    return sum(parameter.numel() for module in modules for parameter in module.parameters())
+
+
+def batch(plan):
+    side = plan.side_px
+    return {
+        "image": torch.randint(256, (2, side, side, 3), dtype=torch.uint8),
+        "mask": torch.randint(2, (2, side, side), dtype=torch.uint8),
+        "batch_idx": torch.tensor([0.0]),
+        "cls": torch.tensor([0.0]),
+        "bboxes": torch.tensor([[0.4, 0.6, 0.3, 0.5]]),
+        "labelled": torch.ones(2, len(plan.classes)),
+        "damaged": torch.tensor([1.0, 0.0]),
+    }
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"task": "segmenter", "architecture": "plain"},
+        {"task": "segmenter", "architecture": "resnet34"},
+        {"architecture": "yolo11n"},
+        {"architecture": "yolov3-tiny"},
+        {"architecture": "rdd-yolov5", "side_px": 288},  # Large enough for more than one attention window.
+        {"architecture": "rdd-yolov5", "without": SWITCHES["rdd-yolov5"], "task": "bridge"},
+        {"architecture": "issd", "task": "bridge"},
+        {"architecture": "issd", "without": SWITCHES["issd"]},
+        {"architecture": "efficientdet_d1", "side_px": 128},
+    ],
+    ids=lambda fields: fields["architecture"] + "-plain" * ("without" in fields),
+)
+def test_trains_a_step_and_serves_the_same_output(tmp_path, fields):
+    torch.manual_seed(0)
+    plan = recipe(**fields)
+    network, given = build(plan).train(), batch(plan)
+    with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+        output = network(given["image"])
+    network.loss(output, given).backward()
+    gradients = [parameter.grad for parameter in network.parameters() if parameter.requires_grad]
+    assert all(gradient.isfinite().all() for gradient in gradients)
+    assert next(gradient for gradient in gradients if gradient.ndim == 4).any(), "the loss reaches the first layer"
+    torch.optim.SGD(network.parameters(), lr=1e-5).step()
+
+    path, images = tmp_path / "model.onnx", given["image"].numpy()
+    onnx.save(to_onnx(network, plan), path)
+    reloaded = build(plan).eval()
+    load_weights(reloaded, path)
+    with torch.no_grad():
+        expected = network(given["image"]).numpy()
+        np.testing.assert_array_equal(reloaded(given["image"]), expected)
+    assert expected.shape[1] == (plan.side_px if plan.task == "segmenter" else 4 + len(plan.classes))
+    np.testing.assert_allclose(OpenVinoModel(path, "f32").infer(images[1])[0], expected[1], atol=1e-3)
+    np.testing.assert_allclose(onnxruntime.InferenceSession(path).run(None, {"image": images})[0], expected, atol=1e-3)
+    path.unlink()
+
+
+@pytest.mark.parametrize("architecture", ["rdd-yolov5", "issd", "efficientdet_d1"])
+def test_the_loss_pulls_the_decoded_box_onto_its_label(architecture):
+    plan = recipe(architecture=architecture, side_px=128)
+    network, given = build(plan).train(), batch(plan)
+    with torch.no_grad():
+        output = network(given["image"])
+    maps = output if isinstance(output, list) else [*output[0], *output[1]]
+    optimiser = torch.optim.Adam([level.requires_grad_() for level in maps], lr=0.1)
+    for _ in range(80):
+        optimiser.zero_grad()
+        network.loss(output, given).backward()
+        optimiser.step()
+    boxes_xyxy, scores = network.decode(output, 128)
+    assert boxes_xyxy[0, :, scores[0, 0].argmax()].tolist() == pytest.approx([0.25, 0.35, 0.55, 0.85], abs=0.02)
+    assert scores[0, 0].max() > 0.5 > scores[1].max()
+
+
+def test_rdd_yolov5_has_the_parameters_of_its_papers_table():
+    net = build(recipe(architecture="rdd-yolov5", task="bridge"))  # The table's head is for one class.
+    layers = [*net.to8, *net.to16, *net.to32, net.centre16, *net.top16, net.centre8, net.out8]
+    layers += [net.down16, net.out16, net.down32, net.out32, net.heads]
+    assert [count(layer) for layer in layers] == [
+        *(3520, 18560, 18816, 73984, 115712, 295424, 625152, 1180672, 2109456, 656896, 131584),
+        *(4287680, 361984, 33024, 1077952, 90880, 147712, 296448, 590336, 1182720, 16182),
+    ]
+
+
+@pytest.mark.parametrize(("architecture", "part"), [(name, part) for name in SWITCHES for part in SWITCHES[name]])
+def test_each_switch_changes_the_loss(architecture, part):
+    sizes = np.random.default_rng(0).uniform(0.1, 0.9, (20, 2))
+    photos = [Sample(None, "", "", "train", labels=np.pad(sizes, ((0, 0), (3, 0))))]
+    losses = set()
+    for without in ((), (part,)):
+        torch.manual_seed(0)
+        plan = recipe(architecture=architecture, without=without)
+        given, network = batch(plan), build(plan, photos)
+        with torch.no_grad():
+            losses.add(network.loss(network(given["image"]), given).item())
+    assert len(losses) == 2
+
+
+@pytest.mark.parametrize("stride", [1, 2])
+def test_deformable_convolution_agrees_with_torchvision(stride):
+    layer, features = DeformableSeparable(5, 5, stride), torch.randn(2, 5, 7, 7)
+    layer.pointwise = torch.nn.Identity()
+    torch.nn.init.normal_(layer.offsets[1].weight)
+    offsets_yx = layer.offsets(features).unflatten(1, (9, 2)).flip(2).flatten(1, 2)
+    expected = deform_conv2d(features, offsets_yx, layer.taps.view(5, 1, 3, 3), stride=stride, padding=1)
+    torch.testing.assert_close(layer(features), expected, atol=1e-4, rtol=0)
+
+
+def test_cells_are_in_reading_order():
+    assert cell_centres(torch.empty(1, 1, 2, 2)).tolist() == [[0.25, 0.25], [0.75, 0.25], [0.25, 0.75], [0.75, 0.75]]
+
+
+@pytest.mark.parametrize(
+    ("architecture", "message"),
+    [
+        ("resnet35", "not a known architecture"),
+        ("resnet18.nonesuch", "not a known architecture"),
+        ("convnext_atto", "strides 2, 4, 8, 16 and 32"),
+        ("yolov99", "Ultralytics has no architecture"),
+        ("yolo11n-seg", "plain box head"),
+        ("efficientdet_d1", "multiple of 128"),
+    ],
+)
+def test_an_architecture_that_cannot_be_used(architecture, message):
+    with pytest.raises(UserError, match=message):
+        build(recipe(architecture=architecture))
