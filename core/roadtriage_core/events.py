@@ -1,4 +1,4 @@
-"""The event log. A result and its events commit together, and each event leaves a task until its stage has handled it."""
+"""The event log. A result and its events commit together, and an event is a task until its stage has handled it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import sqlalchemy as sql
 from google.protobuf.message import Message
 from sqlalchemy import Connection
 
-from roadtriage.v1 import decisions_pb2, events_pb2, pipeline_pb2
+from roadtriage.v1 import decisions_pb2, events_pb2, pipeline_pb2, planning_pb2
 from roadtriage_core.database import Record, insert, next_number
 from roadtriage_core.tables.log import events, tasks
 
@@ -35,6 +35,11 @@ ROUTES: dict[type[Message], str | None] = {
     decisions_pb2.DecisionMade: "decide",
     **dict.fromkeys(DEFECT_EVENTS, "prioritise"),
     pipeline_pb2.RankingDue: "prioritise",
+    planning_pb2.PolicySet: "prioritise",
+    planning_pb2.LayerSet: "prioritise",
+    planning_pb2.DispatchRequested: "prioritise",
+    planning_pb2.CompletionRequested: "prioritise",
+    planning_pb2.CancellationRequested: "prioritise",
     events_pb2.RankingChanged: None,
     decisions_pb2.ActionTaken: None,
 }
@@ -76,10 +81,14 @@ def append(connection: Connection, messages: Sequence[Message], *, background: b
     if not messages:
         return []
     first, now = next_number(connection, events.c.sequence), datetime.now(UTC)
-    logged = [Event(sequence, now, message, background) for sequence, message in enumerate(messages, first)]
-    shared = {"at": now, "background": background}
+    logged = [
+        # Ranking a whole city again must not hold up a citizen's report, whoever asked for it.
+        Event(sequence, now, message, background or isinstance(message, pipeline_pb2.RankingDue))
+        for sequence, message in enumerate(messages, first)
+    ]
     rows = [
-        {"sequence": e.sequence, "type": e.type, "subject": e.subject, "body": e.message.SerializeToString()} | shared
+        {"sequence": e.sequence, "type": e.type, "subject": e.subject, "at": now, "background": e.background}
+        | {"body": e.message.SerializeToString()}
         for e in logged
     ]
     insert(connection, events, rows)

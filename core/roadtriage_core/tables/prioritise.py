@@ -12,13 +12,14 @@ members = Table(  # The defects that wait for a crew.
     optional("cluster_id", Text, index=True),  # Null until its area is clustered again.
     optional("rank_in_cluster", Integer),
     optional("score", Double),
+    optional("terms", JSON),  # What the score is the sum of, by name.
 )
 
 clusters = Table(
     "clusters",
     metadata,
     key("id", Text),
-    required("cell", Number, index=True),
+    required("cell", Number, index=True),  # That of its middle member.
     required("priority", Double),
     required("lat", Double),
     required("lon", Double),
@@ -31,6 +32,6 @@ clusters = Table(
 RANK_ORDER = (clusters.c.priority.desc(), clusters.c.lat, clusters.c.lon, clusters.c.id)
 Index("ix_clusters_rank", *RANK_ORDER)
 
-stale_areas = Table("stale_areas", metadata, key("low"), key("high"))
+stale_areas = Table("stale_areas", metadata, key("low"), key("high"))  # Ranges of cells to rank again.
 
 ranking_state = Table("ranking_state", metadata, key("name", Text), required("value", JSON))

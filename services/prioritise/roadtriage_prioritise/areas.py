@@ -5,16 +5,25 @@ is halved for as long as it holds too many defects: the cuts depend on the defec
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+import sqlalchemy as sql
+from sqlalchemy import Connection
 
 from roadtriage_core.arrays import Floats, Ints
+from roadtriage_core.database import upsert
+from roadtriage_core.tables.prioritise import members, stale_areas
 
 MAX_DEFECTS = 600
 AXIS_BITS = 20  # A cell is 38 m wide at the equator. It is never cut, however many defects it holds.
 BITS = 2 * AXIS_BITS
+
+_inside = (members.c.cell >= sql.bindparam("low"), members.c.cell < sql.bindparam("high"))
+_ONE_TOO_MANY = sql.select(members.c.cell).where(*_inside).limit(1).offset(sql.bindparam("most"))
+# The smallest first, so that a new defect does not wait until a whole city has been ranked again.
+_NEXT_STALE = sql.select(stale_areas).order_by(stale_areas.c.high - stale_areas.c.low, stale_areas.c.low).limit(1)
 
 
 class Area(NamedTuple):
@@ -26,10 +35,6 @@ class Area(NamedTuple):
     def around(cls, cell: int, depth: int) -> "Area":
         size = 1 << (BITS - depth)
         return cls(cell // size * size, (cell // size + 1) * size)
-
-    @property
-    def depth(self) -> int:
-        return BITS + 1 - (self.high - self.low).bit_length()
 
 
 WORLD = Area.around(0, 0)
@@ -43,27 +48,44 @@ def cells(lat_lon: Floats) -> Ints:
     return interleaved
 
 
-def area_of(cell: int, crowded: Callable[[Area], bool], max_depth: int = BITS) -> Area:
-    """The largest area around the cell that is not crowded, and no deeper than `max_depth`."""
-    return Area.around(
-        cell, bisect_left(range(max_depth), True, key=lambda depth: not crowded(Area.around(cell, depth)))
-    )
+class Areas:
+    """The areas as the members cut them now, and which must be ranked again. Make a new one after members change."""
 
+    def __init__(self, connection: Connection, *, undivided: bool) -> None:
+        self._connection, self._max_depth = connection, 0 if undivided else BITS
+        self._crowded: dict[Area, bool] = {}
 
-def covering(touched: Iterable[int], crowded: Callable[[Area], bool]) -> list[Area]:
-    found: list[Area] = []
-    for cell in sorted(touched):
-        if not found or cell >= found[-1].high:
-            found.append(area_of(cell, crowded))
-    return found
+    def around(self, cell: int) -> Area:
+        """The largest area around the cell that is not crowded."""
+        depth = bisect_left(range(self._max_depth), True, key=lambda at: not self._is_crowded(Area.around(cell, at)))
+        return Area.around(cell, depth)
 
+    def mark_stale(self, touched_cells: Iterable[int]) -> None:
+        """Call it before the members change: the clusters to replace are those of the areas as they were cut then."""
+        found: list[Area] = []
+        for cell in sorted(touched_cells):
+            if not found or cell >= found[-1].high:
+                found.append(self.around(cell))
+        upsert(self._connection, stale_areas, [area._asdict() for area in found])
 
-def cut(area: Area, sorted_cells: Sequence[int]) -> Iterator[slice]:
-    """The slices of `sorted_cells` that each lie in one uncrowded part of the area."""
-    start, stop = bisect_left(sorted_cells, area.low), bisect_left(sorted_cells, area.high)
-    if stop - start > MAX_DEFECTS and area.depth < BITS:
-        middle = (area.low + area.high) // 2
-        yield from cut(Area(area.low, middle), sorted_cells)
-        yield from cut(Area(middle, area.high), sorted_cells)
-    elif stop > start:
-        yield slice(start, stop)
+    def mark_all_stale(self) -> None:
+        upsert(self._connection, stale_areas, [WORLD._asdict()])
+
+    def any_stale(self) -> bool:
+        return self._connection.execute(_NEXT_STALE).first() is not None
+
+    def take_stale(self) -> Area | None:
+        """One area to rank, which is then no longer stale. Since it was marked, it may have been halved or joined."""
+        if (stale := self._connection.execute(_NEXT_STALE).first()) is None:
+            return None
+        area = self.around(stale.low)
+        starting_inside = stale_areas.delete().where(stale_areas.c.low >= area.low, stale_areas.c.low < area.high)
+        end = max(self._connection.scalars(starting_inside.returning(stale_areas.c.high)))
+        upsert(self._connection, stale_areas, [{"low": area.high, "high": end}] if end > area.high else [])
+        return area
+
+    def _is_crowded(self, area: Area) -> bool:
+        if area not in self._crowded:
+            too_many = self._connection.execute(_ONE_TOO_MANY, area._asdict() | {"most": MAX_DEFECTS}).first()
+            self._crowded[area] = too_many is not None
+        return self._crowded[area]

@@ -2,24 +2,60 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
 from typing import Any
 
-from roadtriage_core.damage import Damage
-from roadtriage_core.database import Record
+from roadtriage.v1.planning_pb2 import Policy
+from roadtriage_core.arrays import Floats
+from roadtriage_core.geo import to_metres
+from roadtriage_prioritise.surroundings import Accidents, Roads
 
 DECIMALS = 6  # Equal sums must tie exactly, whatever the order of adding.
+Terms = dict[str, float]
 
 
-def defect_terms(defect: Record, weights: Mapping[Damage, float]) -> dict[str, float]:
-    return {defect.damage_class: weights[defect.damage_class]}
+@dataclass(frozen=True)
+class Scorer:
+    policy: Policy
+    today: date
+    roads: Roads | None
+    accidents: Accidents | None
+
+    def terms(self, classes: Sequence[str], lat_lon: Floats, first_reported_at: Sequence[datetime]) -> list[Terms]:
+        """For each defect: its weight under the name of its class, and what each uplift adds to that."""
+        weights = dict(self.policy.weights)
+        each = [{name: weights[name]} for name in classes]
+        for name, uplifts in self._uplifts(to_metres(lat_lon), first_reported_at).items():
+            for terms, damage_class, uplift in zip(each, classes, uplifts, strict=True):
+                if value := round(weights[damage_class] * uplift, DECIMALS):
+                    terms[name] = value
+        return each
+
+    def _uplifts(self, xyz_m: Floats, first_reported_at: Sequence[datetime]) -> dict[str, list[float]]:
+        def capped(rate: float, amounts: Iterable[float]) -> list[float]:
+            return [min(rate * amount, policy.max_uplift) for amount in amounts]
+
+        policy, uplifts = self.policy, {}
+        if self.roads:
+            road_classes, vehicles = self.roads.nearest(xyz_m, policy.road_radius_m)
+            uplifts["road_class"] = [policy.road_class_uplifts.get(name, 0.0) for name in road_classes]
+            uplifts["traffic"] = capped(policy.uplift_per_10k_vehicles / 10_000, vehicles)
+        if self.accidents:
+            counts = self.accidents.count(xyz_m, policy.accident_radius_m)
+            uplifts["accidents"] = capped(policy.uplift_per_accident, counts)
+        if policy.uplift_per_30_days:
+            days = (max((self.today - time.date()).days, 0) for time in first_reported_at)
+            uplifts["age"] = capped(policy.uplift_per_30_days / 30, days)
+        return uplifts
 
 
-def total(values: Any) -> float:
+def total(values: Iterable[float]) -> float:
     return round(math.fsum(values), DECIMALS)
 
 
-def cluster_terms(each_defect: Sequence[Mapping[str, float]]) -> list[dict[str, Any]]:
+def cluster_terms(each_defect: Sequence[Terms]) -> list[dict[str, Any]]:
     """Each term with the number of defects that add to it, the largest first."""
     values: defaultdict[str, list[float]] = defaultdict(list)
     for terms in each_defect:

@@ -1,7 +1,6 @@
-"""Keeps the open defects clustered and ranked."""
+"""Keeps the open defects clustered and ranked, and carries out what operators ask."""
 
-from bisect import bisect_right
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,20 +8,23 @@ import sqlalchemy as sql
 from google.protobuf.message import Message
 from sqlalchemy import Connection
 
+from roadtriage.v1 import planning_pb2 as planning
+from roadtriage.v1.events_pb2 import DefectMerged, DefectSplit
 from roadtriage.v1.pipeline_pb2 import RankingDue
 from roadtriage_core.context import Context
 from roadtriage_core.damage import State
-from roadtriage_core.database import among, insert, lock, upsert
+from roadtriage_core.database import among, lock, upsert
 from roadtriage_core.tables.dedupe import defects
-from roadtriage_core.tables.prioritise import members, stale_areas
-from roadtriage_prioritise import areas
-from roadtriage_prioritise.areas import Area
+from roadtriage_core.tables.prioritise import members
+from roadtriage_prioritise import areas, orders
+from roadtriage_prioritise.basis import Basis, set_layer, set_policy
 from roadtriage_prioritise.ranking import rank_area
 
-AREAS_PER_TRANSACTION = 2  # On SQLite, a citizen's report waits for as long as this transaction takes.
-
-_inside = (members.c.cell >= sql.bindparam("low"), members.c.cell < sql.bindparam("high"))
-ONE_TOO_MANY = sql.select(members.c.cell).where(*_inside).limit(1).offset(areas.MAX_DEFECTS)
+ORDER_HANDLERS: dict[type[Message], Any] = {
+    planning.DispatchRequested: orders.dispatch,
+    planning.CompletionRequested: orders.complete,
+    planning.CancellationRequested: orders.cancel,
+}
 
 
 class Prioritise:
@@ -30,51 +32,65 @@ class Prioritise:
     batch_size = 10_000
 
     def __init__(self, context: Context) -> None:
-        self._settings = context.settings
+        self._settings, self.basis = context.settings, Basis(context)
+        # k-means has no width limit, so it needs all defects at once.
+        self._areas = partial(areas.Areas, undivided=context.settings.clustering == "kmeans")
 
-    def examine(self, message: Any) -> str | None:
-        """Only the defect's id counts. Its state is read afresh, so events may come in any order."""
-        return None if isinstance(message, RankingDue) else str(message.defect.id)
+    def examine(self, message: Any) -> Any:
+        if isinstance(message, planning.LayerSet) and message.store_key:
+            self.basis.layer(message.kind, message.store_key)  # Slow, so it is loaded before the transaction.
+        return message
 
-    def record(self, connection: Connection, findings: list[str | None]) -> list[Message]:
+    def record(self, connection: Connection, findings: list[Any]) -> list[Message]:
         lock(connection, self.name)
-        self._update_members(connection, {defect_id for defect_id in findings if defect_id})
         messages: list[Message] = []
-        largest_first = sql.select(stale_areas).order_by(stale_areas.c.low, stale_areas.c.high.desc()).limit(1)
-        for _ in range(AREAS_PER_TRANSACTION):
-            if (stale := connection.execute(largest_first).first()) is None:
-                return messages
-            # Defects may have closed since, and left it part of a larger area.
-            area = areas.area_of(stale.low, partial(self._crowded, connection), Area(*stale).depth)
-            messages += rank_area(connection, area, self._settings)
-            connection.execute(
-                stale_areas.delete().where(stale_areas.c.low >= area.low, stale_areas.c.high <= area.high)
-            )
-        return [*messages, RankingDue()] if connection.execute(largest_first).first() else messages
+        defect_ids = orders.release_decided(connection)
+        for message in findings:
+            if handler := ORDER_HANDLERS.get(type(message)):
+                effect = handler(connection, message)
+                messages += effect.messages
+                defect_ids |= effect.defect_ids
+            elif isinstance(message, planning.PolicySet):
+                messages.append(set_policy(connection, message))
+            elif isinstance(message, planning.LayerSet):
+                messages.append(set_layer(connection, message))
+            elif not isinstance(message, RankingDue):
+                defect_ids.update(_defects_named(message))
+        self._update_members(connection, defect_ids)
+        return messages + self._rank_some(connection)
 
     def _update_members(self, connection: Connection, ids: set[str]) -> None:
-        before = {row.defect_id: row.cell for row in among(connection, sql.select(members), members.c.defect_id, ids)}
-        current = among(connection, sql.select(defects), defects.c.id, ids)
-        waiting = [row for row in current if row.state == State.OPEN]
-        lat_lon = np.array([(row.lat, row.lon) for row in waiting]).reshape(-1, 2)
-        after = dict(zip((row.id for row in waiting), areas.cells(lat_lon).tolist(), strict=True))
-        # The areas as they are cut before the change, since their clusters are the ones to replace.
-        stale = areas.covering({*before.values(), *after.values()}, cache(partial(self._crowded, connection)))
-        upsert(connection, stale_areas, [area._asdict() for area in stale])
-        area_by_cell = partial(_containing, stale)
-        stay = {
-            name for name in before.keys() & after.keys() if area_by_cell(before[name]) == area_by_cell(after[name])
-        }
-        among(connection, members.delete(), members.c.defect_id, before.keys() - stay)
-        insert(connection, members, [{"defect_id": name, "cell": after[name]} for name in after.keys() - stay])
-        moved = [name for name in stay if before[name] != after[name]]
-        upsert(connection, members, [{"defect_id": name, "cell": after[name]} for name in moved])
+        """Each defect's state is read afresh, so its events may come in any order."""
+        if not ids:
+            return
+        stored = among(connection, sql.select(members.c.defect_id, members.c.cell), members.c.defect_id, ids)
+        before = {row.defect_id: row.cell for row in stored}
+        current = sql.select(defects.c.id, defects.c.state, defects.c.lat, defects.c.lon)
+        free = among(connection, current, defects.c.id, ids - orders.dispatched_ids(connection))
+        waiting = {name: (lat, lon) for name, state, lat, lon in free if state == State.OPEN}
+        after = dict(zip(waiting, areas.cells(np.array([*waiting.values()]).reshape(-1, 2)).tolist(), strict=True))
+        self._areas(connection).mark_stale({*before.values(), *after.values()})
+        among(connection, members.delete(), members.c.defect_id, before.keys() - after.keys())
+        placed = [{"defect_id": name, "cell": cell} for name, cell in after.items() if cell != before.get(name)]
+        upsert(connection, members, placed)
 
-    def _crowded(self, connection: Connection, area: Area) -> bool:
-        if self._settings.clustering == "kmeans":  # It has no width limit, so it needs all defects at once.
-            return False
-        return connection.execute(ONE_TOO_MANY, area._asdict()).first() is not None
+    def _rank_some(self, connection: Connection) -> list[Message]:
+        """Ranks about one full area, since on SQLite a citizen's report waits for this transaction."""
+        cut = self._areas(connection)
+        if self.basis.has_changed(connection):
+            self.basis.adopt(connection)
+            cut.mark_all_stale()
+        scorer, ranked = self.basis.scorer(connection), 0
+        messages: list[Message] = []
+        while ranked < areas.MAX_DEFECTS and (area := cut.take_stale()):
+            count, changes = rank_area(connection, area, self._settings, scorer)
+            ranked += count
+            messages += changes
+        return [*messages, RankingDue()] if cut.any_stale() else messages
 
 
-def _containing(ordered: list[Area], cell: int) -> int:
-    return bisect_right(ordered, cell, key=lambda area: area.low)
+def _defects_named(event: Any) -> list[str]:
+    """A merge or a split can hand the other defect to a crew, or take it back, without changing it."""
+    if isinstance(event, DefectMerged):
+        return [event.defect.id, event.into_id]
+    return [event.defect.id, event.from_id] if isinstance(event, DefectSplit) else [event.defect.id]

@@ -1,0 +1,27 @@
+"""The policy in force, which prioritise scores by and the console shows."""
+
+import sqlalchemy as sql
+from sqlalchemy import Connection
+
+from roadtriage.v1.planning_pb2 import Policy
+from roadtriage_core.damage import Damage
+from roadtriage_core.settings import Settings
+from roadtriage_core.tables.planning import policies
+
+LATEST = sql.select(policies).order_by(policies.c.version.desc()).limit(1)
+
+
+def default_policy(settings: Settings) -> Policy:
+    """No uplifts, so that a score is its class weight alone."""
+    return Policy(
+        weights={str(damage): weight for damage, weight in settings.weights.items()},
+        max_uplift=2,
+        road_radius_m=25,
+        accident_radius_m=50,
+        deadline_days={Damage.POTHOLE: 30},
+    )
+
+
+def current_policy(connection: Connection, settings: Settings) -> Policy:
+    row = connection.execute(LATEST).first()
+    return Policy.FromString(row.body) if row and row.body else default_policy(settings)
