@@ -1,5 +1,9 @@
 """An event's CloudEvents 1.0 attributes, the same on every transport."""
 
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict
+
 from roadtriage_core.events import Event
 from roadtriage_core.ids import short_id
 
@@ -17,3 +21,9 @@ def attributes(event: Event) -> dict[str, str]:
         "time": time,
         "sequence": f"{event.sequence:020}",  # That extension is ordered as text.
     } | ({"subject": event.subject} if event.subject else {})
+
+
+def as_json(event: Event) -> dict[str, Any]:
+    """The structured form, with the message's fields named as in its .proto file."""
+    data = MessageToDict(event.message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True)
+    return {**attributes(event), "datacontenttype": "application/json", "data": data}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from cachetools import LRUCache
+from cachetools import TTLCache
 
 from roadtriage_core import images
 from roadtriage_core.arrays import Bools, Pixels
@@ -15,8 +15,13 @@ from roadtriage_core.store import Store
 
 DECODED_BYTES = 120_000_000
 DERIVED_BYTES = 40_000_000
+CACHED_S = 600  # So that an erased photo also leaves the memory of other processes.
 HUGE_PIXELS = 30_000_000
 PREVIEW_QUALITY = 82
+
+
+def key_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
 
 
 def original_key(photo_key: str) -> str:
@@ -26,6 +31,10 @@ def original_key(photo_key: str) -> str:
 def preview_key(photo_key: str) -> str:
     """An upright JPEG without metadata: the only form in which a photo is shown."""
     return f"previews/{photo_key[:2]}/{photo_key}.jpg"
+
+
+def _derived_folder(photo_key: str) -> str:
+    return f"derived/{photo_key[:2]}"
 
 
 def encode_mask(road: Bools) -> bytes:
@@ -39,14 +48,16 @@ def decode_mask(png: bytes) -> Bools:
 class Photos:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._decoded: LRUCache[str, images.Photo] = LRUCache(DECODED_BYTES, lambda photo: photo.rgb.nbytes)
-        self._derived: LRUCache[str, bytes] = LRUCache(DERIVED_BYTES, len)
+        self._decoded: TTLCache[str, images.Photo] = TTLCache(
+            DECODED_BYTES, CACHED_S, getsizeof=lambda it: it.rgb.nbytes
+        )
+        self._derived: TTLCache[str, bytes] = TTLCache(DERIVED_BYTES, CACHED_S, getsizeof=len)
         self._caches = threading.Lock()
         self._one_huge_photo = threading.Lock()
 
     def add(self, data: bytes, origin: Path | None = None) -> tuple[str, images.Photo]:
         """Stores a photo and its preview, and gives its key. Raises UnreadableError before it stores anything."""
-        key = hashlib.sha256(data).hexdigest()[:32]
+        key = key_of(data)
         photo = self._decode(key, data)
         bgr = cv2.cvtColor(photo.rgb, cv2.COLOR_RGB2BGR)
         self.store.keep(original_key(key), data, origin)
@@ -67,17 +78,27 @@ class Photos:
         return (photo or self._decode(key, self.original(key))).rgb
 
     def get(self, name: str, compute: Callable[[], bytes]) -> bytes:
-        """Something derived from a photo, which is computed only if neither memory nor the store has it."""
+        """Something derived, computed only if neither memory nor the store has it. Its name starts with the key."""
         with self._caches:
             data = self._derived.get(name)
         if data is None:
-            data = self.store.get(f"derived/{name}")
+            data = self.store.get(f"{_derived_folder(name)}/{name}")
         if data is None:
             data = compute()
-            self.store.put(f"derived/{name}", data)
+            self.store.put(f"{_derived_folder(name)}/{name}", data)
         with self._caches:
             self._derived[name] = data
         return data
+
+    def remove(self, key: str) -> None:
+        """Removes the photo and all that was derived from it."""
+        derived = [name for name in self.store.keys(_derived_folder(key)) if f"/{key}" in name]
+        for name in (preview_key(key), original_key(key), *derived):
+            self.store.delete(name)
+        with self._caches:
+            for cache in (self._decoded, self._derived):
+                for name in [name for name in cache if name.startswith(key)]:
+                    cache.pop(name, None)
 
     def _decode(self, key: str, data: bytes) -> images.Photo:
         width, height = images.open_photo(data).size

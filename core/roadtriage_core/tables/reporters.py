@@ -44,9 +44,12 @@ updates = Table(  # Each change in what a reporter is told.
 
 update_cursor = Table("update_cursor", metadata, key("sequence"))  # One row: the last event that `updates` follows.
 
-erased_photos = Table(  # Photos still to be removed from the store, so that an outage cannot make an erasure forget one.
-    "erased_photos",
-    metadata,
-    key("photo_key", Text),
-    required("at", UtcTime),
+erasures = (
+    Table(  # The recent ones, which are checked again so that neither an outage nor a crash leaves one half done.
+        "erasures",
+        metadata,
+        key("report"),
+        required("at", UtcTime),
+        optional("photo_key", Text),
+    )
 )

@@ -1,8 +1,16 @@
 """The ingest service."""
 
+from functools import partial
+
 from roadtriage_core.context import Context
 from roadtriage_core.service import Service
+from roadtriage_ingest import open311, rpc, web
+from roadtriage_ingest.reporting import announcing
 
 
 def build(context: Context) -> Service:
-    return Service()
+    return Service(
+        routers=[web.router, open311.router],
+        rpcs=[partial(rpc.add, context)],
+        loops=[partial(announcing.keep_up, context)],
+    )

@@ -1,0 +1,90 @@
+"""Gives each subscriber that is behind a thread of its own, so that a dead one delays no other.
+
+A replica delivers only while it holds the subscriber's lease, which every delivery renews.
+"""
+
+import asyncio
+import logging
+import random
+import secrets
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sql
+
+from roadtriage_console.feed import head, read_on
+from roadtriage_console.webhooks.sending import UndeliveredError, open_client, send
+from roadtriage_core.context import Context
+from roadtriage_core.database import Record
+from roadtriage_core.errors import OutageError
+from roadtriage_core.events import TYPES
+from roadtriage_core.tables.webhooks import webhooks
+
+MAX_WEBHOOKS = 50
+POLL_S = 0.25
+LEASE = timedelta(seconds=60)  # Well over the time that one delivery may take.
+RETRY_DELAYS_S = (1, 5, 30, 120, 600, 1800, 3600)  # The last one repeats without end.
+EVENTS_PER_READ = 200
+
+log = logging.getLogger(__name__)
+
+
+def deliver(context: Context, stopping: threading.Event) -> None:
+    running: dict[str, Future[None]] = {}
+    with ThreadPoolExecutor(MAX_WEBHOOKS, "webhook") as threads:
+        while not stopping.wait(POLL_S):
+            try:
+                for webhook_id in [name for name, turn in running.items() if turn.done()]:
+                    running.pop(webhook_id).result()
+                for webhook_id in _behind(context) - running.keys():
+                    running[webhook_id] = threads.submit(_catch_up, context, webhook_id, stopping)
+            except Exception as error:
+                log.error("Webhooks will be tried again: %s", error, exc_info=not isinstance(error, OutageError))
+                stopping.wait(RETRY_DELAYS_S[1])
+
+
+def _due() -> sql.ColumnElement[bool]:
+    return ~webhooks.c.paused & (webhooks.c.due_at <= datetime.now(UTC))
+
+
+def _behind(context: Context) -> set[str]:
+    with context.database.read() as connection:
+        return set(connection.scalars(sql.select(webhooks.c.id).where(_due(), webhooks.c.cursor < head(connection))))
+
+
+def _catch_up(context: Context, webhook_id: str, stopping: threading.Event) -> None:
+    claim = webhooks.update().where(webhooks.c.id == webhook_id, _due()).returning(webhooks)
+    with context.database.write() as connection:
+        hook = connection.execute(claim.values(lease=secrets.token_hex(8), due_at=datetime.now(UTC) + LEASE)).first()
+    if hook:
+        asyncio.run(_send_next(context, hook, stopping))
+
+
+async def _send_next(context: Context, hook: Record, stopping: threading.Event) -> None:
+    def record(wait: timedelta, **values: Any) -> bool:
+        """False once the webhook was changed, removed or taken over."""
+        ours = webhooks.update().where(webhooks.c.id == hook.id, webhooks.c.lease == hook.lease)
+        with context.database.write() as connection:
+            return connection.execute(ours.values(due_at=datetime.now(UTC) + wait, **values)).rowcount == 1
+
+    with context.database.read() as connection:
+        found, end = read_on(connection, hook.cursor, [TYPES[name] for name in hook.types], EVENTS_PER_READ)
+    failures = hook.failures
+    async with open_client() as client:
+        for event in found:
+            if stopping.is_set():
+                end = event.sequence - 1
+                break
+            try:
+                await send(client, hook.url, hook.secret, event)
+            except UndeliveredError as error:
+                delay_s = RETRY_DELAYS_S[min(failures, len(RETRY_DELAYS_S) - 1)] * random.uniform(1, 1.2)
+                failed = {"failures": failures + 1, "last_error": str(error), "paused": error.gone}
+                record(timedelta(seconds=delay_s), lease=None, **failed)
+                return
+            failures, now = 0, datetime.now(UTC)
+            if not record(LEASE, cursor=event.sequence, failures=0, last_error=None, last_delivered_at=now):
+                return
+    record(timedelta(0), lease=None, cursor=end)

@@ -1,0 +1,78 @@
+"""Erases a reporter's details and photo. The defect stays."""
+
+import sqlite3
+from collections.abc import Collection
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+
+import sqlalchemy as sql
+
+from roadtriage.v1.decisions_pb2 import ActionTaken
+from roadtriage.v1.pipeline_pb2 import ReportNoted
+from roadtriage_core import events
+from roadtriage_core.context import Context
+from roadtriage_core.database import among, lock, upsert
+from roadtriage_core.tables import log
+from roadtriage_core.tables.ingest import reports
+from roadtriage_core.tables.reporters import comments, erasures, reporters
+from roadtriage_core.web import Caller, Problem
+from roadtriage_ingest.intake import reference
+from roadtriage_ingest.reporting.form import PERSONAL
+from roadtriage_ingest.reporting.progress import report_row
+
+LINGER = timedelta(minutes=10)  # A stage that had the photo in hand may still store something derived from it.
+CHECKPOINT_WAIT_S = 1.0  # Writers wait for as long.
+
+
+def erase(context: Context, caller: Caller, report_id: str) -> None:
+    now = datetime.now(UTC)
+    with context.database.write() as connection:
+        lock(connection, reports.name)
+        report = report_row(connection, report_id)
+        work = sql.select(log.tasks).join(log.events, log.events.c.sequence == log.tasks.c.sequence)
+        waiting = work.where(log.events.c.subject == report.id, ~log.tasks.c.dead)
+        if not report.erased_at and connection.execute(waiting).first():
+            raise Problem(409, "The report is still being examined. Try again when it is no longer pending.")
+        connection.execute(reports.update().where(reports.c.number == report.number).values(photo_key=None, source=""))
+        blank = dict.fromkeys((*PERSONAL, "notices", "request_digest"))
+        upsert(connection, reporters, [{"report": report.number, "erased_at": now} | blank])
+        connection.execute(comments.delete().where(comments.c.report == report.number))
+        photo = {"photo_key": report.photo_key} if report.photo_key else {}
+        upsert(connection, erasures, [{"report": report.number, "at": now} | photo])
+        noted = ReportNoted(report=reference(dict(report._mapping) | {"photo_key": None}))
+        logged = events.append(
+            connection, [noted, ActionTaken(actor=caller.name, action="report_erased", subject_id=report.id)]
+        )
+    context.bus.publish(logged)
+    _empty_write_ahead_log(context)
+    discard_unused(context, photo.values())
+
+
+def sweep(context: Context) -> None:
+    """Finishes what an outage, a crash or a long read kept recent erasures from doing."""
+    long_ago = datetime.now(UTC) - LINGER
+    with context.database.read() as connection:
+        recent = connection.execute(sql.select(erasures)).all()
+    if recent:
+        discard_unused(context, [row.photo_key for row in recent if row.photo_key])
+        if _empty_write_ahead_log(context):
+            with context.database.write() as connection:
+                done = erasures.delete().where(erasures.c.at < long_ago)
+                among(connection, done, erasures.c.report, (row.report for row in recent))
+
+
+def discard_unused(context: Context, photo_keys: Collection[str]) -> None:
+    with context.database.read() as connection:
+        used = among(connection, sql.select(reports.c.photo_key), reports.c.photo_key, photo_keys)
+    for key in set(photo_keys) - {row.photo_key for row in used}:
+        context.photos.remove(key)
+
+
+def _empty_write_ahead_log(context: Context) -> bool:
+    """SQLite zeroes what is deleted, but the pages as they were stay in its files until a checkpoint."""
+    url = context.database.engine.url
+    if url.get_backend_name() != "sqlite":
+        return True
+    with closing(sqlite3.connect(str(url.database), timeout=CHECKPOINT_WAIT_S)) as driver:
+        busy, _, _ = driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    return not busy

@@ -1,0 +1,116 @@
+"""Stores a person's report once, however often it is sent."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+import sqlalchemy as sql
+
+from roadtriage_core.context import Context
+from roadtriage_core.database import Record
+from roadtriage_core.ids import short_id
+from roadtriage_core.tables.ingest import reports
+from roadtriage_core.tables.reporters import reporters
+from roadtriage_core.web import Caller
+from roadtriage_ingest.intake import Intake, Receipt
+from roadtriage_ingest.reporting.erasure import discard_unused
+from roadtriage_ingest.reporting.form import PERSONAL, ReportForm, check, refusal
+from roadtriage_ingest.submission import Submission
+
+
+class Channel(StrEnum):
+    FORM = "form"
+    REST = "rest"
+    GRPC = "grpc"
+    OPEN311 = "open311"
+
+
+@dataclass(frozen=True)
+class Filing:
+    channel: Channel
+    sender: Caller | None
+    """None for a citizen."""
+    form: ReportForm
+    photo: bytes | None = None
+    notices: Sequence[str] = ()
+
+    @cached_property
+    def digest(self) -> str:
+        fields = self.form.model_dump_json(include=set(ReportForm.model_fields), exclude_none=True)
+        digest = hashlib.sha256(fields.encode())
+        digest.update(self.photo or b"")
+        return digest.hexdigest()
+
+    @cached_property
+    def token(self) -> str:
+        """A citizen's retry gives the same one; nobody else's report does, even under the same key."""
+        return token_hash(f"link {self.form.idempotency_key or secrets.token_hex()} {self.digest}")[:32]
+
+    @cached_property
+    def report_id(self) -> str:
+        if self.sender is None:
+            return short_id("r", self.token)
+        if self.form.idempotency_key:
+            return keyed_id(self.sender, self.form.idempotency_key)
+        # The same words about the same place, sent again next winter, are a new report.
+        moment = self.digest if self.photo or self.form.taken_at else secrets.token_hex()
+        return short_id("r", "content", self.sender.name, moment)
+
+
+def keyed_id(sender: Caller, key: str) -> str:
+    return short_id("r", "key", sender.name, key)
+
+
+def token_hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def stored(context: Context, report_id: str) -> Record | None:
+    query = sql.select(reporters).join(reports, reports.c.number == reporters.c.report)
+    with context.database.read() as connection:
+        return connection.execute(query.where(reports.c.id == report_id)).first()
+
+
+def file_once(context: Context, filing: Filing) -> bool:
+    """Checks and stores a report, and says whether it was stored before. A key that named another is refused."""
+    check(filing.form, filing.photo)
+    before = stored(context, filing.report_id)
+    if before is None:
+        receipt = store(context, filing)
+        if receipt.error:
+            raise refusal("photo", receipt.error)
+        before = stored(context, filing.report_id) if receipt.repeat else None
+    if before and before.request_digest not in (None, filing.digest):
+        raise refusal("idempotency_key", "You used this key before, for a different report.", 409)
+    return before is not None
+
+
+def store(context: Context, filing: Filing) -> Receipt:
+    form, intake = filing.form, Intake(context, filing.form.asset)
+    taken_at = form.taken_at and form.taken_at.replace(tzinfo=form.taken_at.tzinfo or context.settings.timezone)
+    draft = intake.prepare(
+        Submission(
+            filing.channel,
+            photo=filing.photo,
+            sender_id=filing.report_id,
+            lat=form.lat,
+            lon=form.lon,
+            accuracy_m=form.accuracy_m or None,
+            taken_at=taken_at,
+            claimed=form.damage_class or form.asset.default_class,
+        )
+    )
+    if isinstance(draft, Receipt):
+        return draft
+    draft.row["digest"] = filing.report_id  # Of two tries that race, the second is a repeat, whatever it holds.
+    origin = {"sender": filing.sender.name} if filing.sender else {"token_hash": token_hash(filing.token)}
+    origin |= {"channel": filing.channel, "request_digest": filing.digest}
+    said = {name: getattr(form, name) for name in PERSONAL} | {"notices": list(filing.notices)}
+    draft.attached.append((reporters, origin | said))
+    receipt = intake.commit([draft], background=False)[0]
+    if receipt.repeat and draft.row["photo_key"]:
+        discard_unused(context, [draft.row["photo_key"]])
+    return receipt

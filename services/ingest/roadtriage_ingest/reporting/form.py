@@ -1,0 +1,81 @@
+"""What a person says about damage."""
+
+import re
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from roadtriage_core.damage import Asset, Damage
+from roadtriage_core.web import Problem
+from roadtriage_ingest.position import position_problem
+from roadtriage_ingest.times import YEARS
+
+MAX_PHOTO_BYTES = 25_000_000
+MAX_BODY_BYTES = MAX_PHOTO_BYTES + 200_000
+MAX_TEXT_CHARS = 10_000
+MAX_LINE_CHARS = 300
+PERSONAL = ("description", "address", "name", "email", "phone")
+
+_UNFIT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def storable(text: str) -> str:
+    """Replaces the characters that PostgreSQL, XML or UTF-8 cannot hold."""
+    return _UNFIT.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+Line = Annotated[str, Field(max_length=MAX_LINE_CHARS), AfterValidator(storable)]
+Paragraphs = Annotated[str, Field(max_length=MAX_TEXT_CHARS), AfterValidator(storable)]
+Lat = Annotated[float, Field(ge=-90, le=90, allow_inf_nan=False)]
+Lon = Annotated[float, Field(ge=-180, le=180, allow_inf_nan=False)]
+
+
+class ReportForm(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+    idempotency_key: Line | None = Field(None, description="Sending the same key again gives the same report.")
+    lat: Lat | None = Field(None, description="By default that in the photo's tags.")
+    lon: Lon | None = None
+    accuracy_m: float | None = Field(None, ge=0, allow_inf_nan=False)
+    taken_at: datetime | None = Field(None, description="Without an offset, it is in the server's time zone setting.")
+    asset: Asset = Asset.ROAD
+    damage_class: Damage | None = Field(None, description="By default `pothole`, or `concrete_crack` on a bridge.")
+    description: Paragraphs | None = None
+    address: Line | None = None
+    name: Line | None = None
+    email: Line | None = None
+    phone: Line | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_absent(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if not isinstance(value, str) or value.strip()}
+
+    @field_validator("taken_at")
+    @classmethod
+    def _real_year(cls, time: datetime | None) -> datetime | None:
+        if time and time.year not in YEARS:
+            raise ValueError(f"The year must be between {YEARS[0]} and {YEARS[-1]}")
+        return time
+
+
+def refusal(field: str, sentence: str, status: int = 422) -> Problem:
+    return Problem(status, f"{field}: {sentence}", field)
+
+
+def check(form: ReportForm, photo: bytes | None) -> None:
+    """Refuses what its sender can still put right."""
+    if (form.lat is None) != (form.lon is None):
+        raise refusal("lat" if form.lat is None else "lon", "Give both lat and lon, or neither.")
+    if form.lat is None or form.lon is None:
+        if photo is None and not form.address:
+            raise refusal("lat", "A report needs a position, an address or a photo.")
+    elif problem := position_problem(form.lat, form.lon, None):
+        raise refusal("lat", problem)
+    if form.damage_class and form.damage_class not in form.asset.classes:
+        raise refusal("damage_class", f"A {form.asset} has the classes {', '.join(form.asset.classes)}.")
+    if photo and len(photo) > MAX_PHOTO_BYTES:
+        raise refusal("photo", f"The file is larger than the limit of {MAX_PHOTO_BYTES // 10**6} MB.", 413)
