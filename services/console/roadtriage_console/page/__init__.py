@@ -1,5 +1,5 @@
-from pathlib import Path
+"""The HTML that people open: the run's `index.html`, and the frame that it shares with the served pages."""
 
+from roadtriage_console.page.run_page import write_page
 
-def write_page(folder: Path, *, base_map_url: str | None, notice: str | None) -> None:
-    (folder / "index.html").write_text("")
+__all__ = ["write_page"]

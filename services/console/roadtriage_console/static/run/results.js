@@ -1,0 +1,35 @@
+// The run's results, which the page holds as tables: a row of column names, then the rows.
+function table(name) {
+  const [columns, ...rows] = JSON.parse(document.getElementById(name).textContent);
+  return rows.map((row, key) => {
+    const record = { key };
+    columns.forEach((column, index) => (record[column] = row[index]));
+    return record;
+  });
+}
+
+export const clusters = table("clusters");
+export const defects = table("defects");
+export const reports = table("reports");
+
+export const clusterById = new Map(clusters.map((cluster) => [cluster.id, Object.assign(cluster, { defects: [] })]));
+export const defectById = new Map(defects.map((defect) => [defect.id, Object.assign(defect, { state: "open", reports: [] })]));
+
+const listed = new Set(); // The same report may be among the inputs twice.
+for (const report of reports) {
+  if (listed.has(report.id)) continue;
+  listed.add(report.id);
+  for (const defect of report.defect_ids.map((id) => defectById.get(id)).filter(Boolean)) {
+    defect.reports.push(report);
+    defect.photo ??= report.photo;
+  }
+}
+for (const defect of defects) {
+  defect.verified = defect.confidence !== null;
+  clusterById.get(defect.cluster_id).defects[defect.rank_in_cluster - 1] = defect;
+}
+for (const cluster of clusters) cluster.defect_count = cluster.defects.length;
+
+export const lonePotholes = clusters
+  .filter((cluster) => cluster.defect_count === 1 && cluster.defects[0].class === "pothole")
+  .map((cluster) => cluster.defects[0]);

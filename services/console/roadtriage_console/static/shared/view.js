@@ -1,0 +1,2 @@
+// Preact and htm. Whatever a template interpolates becomes text, never markup.
+export { html, render, useEffect, useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } from "../vendor/preact/standalone.mjs";

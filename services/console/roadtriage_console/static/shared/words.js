@@ -1,0 +1,21 @@
+// How names, numbers and times are written, and the colour of each class of damage.
+export const CLASS_COLOURS = {
+  pothole: "#d1242f",
+  alligator_crack: "#b35900",
+  longitudinal_crack: "#1d63d8",
+  transverse_crack: "#7c3aed",
+  concrete_crack: "#0b7a75",
+};
+export const CLASSES = Object.keys(CLASS_COLOURS);
+
+export const label = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+export const number = (value, digits = 2) => value.toLocaleString("en", { maximumFractionDigits: digits });
+export const percent = (share) => `${Math.round(share * 100)}%`;
+export const count = (many, noun) => `${number(many)} ${noun}${many === 1 ? "" : "s"}`;
+export const position = ({ lat, lon }) => `${lat.toFixed(5)}, ${lon.toFixed(5)}`;
+export const distance = (metres) => (metres < 1000 ? `${Math.round(metres)} m` : `${number(metres / 1000, 1)} km`);
+
+const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium" });
+const MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+export const day = (iso) => iso && DAY.format(new Date(iso));
+export const moment = (iso) => iso && MOMENT.format(new Date(iso));
