@@ -8,6 +8,10 @@ from roadtriage_core.damage import Damage
 from roadtriage_core.settings import Settings
 from roadtriage_core.tables.planning import policies
 
+MAX_UPLIFT = 2.0
+ROAD_RADIUS_M = 25.0
+ACCIDENT_RADIUS_M = 50.0
+DEADLINE_DAYS = {Damage.POTHOLE: 30}
 LATEST = sql.select(policies).order_by(policies.c.version.desc()).limit(1)
 
 
@@ -15,10 +19,10 @@ def default_policy(settings: Settings) -> Policy:
     """No uplifts, so that a score is its class weight alone."""
     return Policy(
         weights={str(damage): weight for damage, weight in settings.weights.items()},
-        max_uplift=2,
-        road_radius_m=25,
-        accident_radius_m=50,
-        deadline_days={Damage.POTHOLE: 30},
+        max_uplift=MAX_UPLIFT,
+        road_radius_m=ROAD_RADIUS_M,
+        accident_radius_m=ACCIDENT_RADIUS_M,
+        deadline_days={str(damage): days for damage, days in DEADLINE_DAYS.items()},
     )
 
 

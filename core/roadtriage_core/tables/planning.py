@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Boolean, Double, Integer, LargeBinary, Table, Text
 
-from roadtriage_core.tables.base import Number, UtcTime, key, metadata, optional, required
+from roadtriage_core.tables.base import UtcTime, key, metadata, optional, required
 
 policies = Table(  # The last one is in force.
     "policies",

@@ -1,0 +1,79 @@
+"""The defects that a sum over clusters can hide: lone potholes, and those past their deadline."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any
+
+import sqlalchemy as sql
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection
+
+from roadtriage.v1.planning_pb2 import Policy
+from roadtriage_core.damage import Damage, State
+from roadtriage_core.policy import current_policy
+from roadtriage_core.tables.dedupe import defects
+from roadtriage_core.tables.prioritise import clusters, members
+from roadtriage_core.web import ContextDep, Reader
+from roadtriage_core.work_orders import DISPATCHED
+
+router = APIRouter(prefix="/api/v1/lists", tags=["planning"])
+MAX_LONE_CLUSTER = 2
+Limit, Offset = Annotated[int, Query(ge=1, le=1000)], Annotated[int, Query(ge=0, le=10**9)]
+
+
+class ListedDefect(BaseModel):
+    id: str
+    damage_class: Damage
+    lat: float
+    lon: float
+    first_reported_at: datetime
+    due_at: datetime | None
+    score: float | None
+    terms: dict[str, float] | None = Field(description="What the score is the sum of.")
+    cluster_id: str | None
+    work_order_id: str | None
+
+
+class DefectList(BaseModel):
+    total: int
+    items: list[ListedDefect]
+
+
+@router.get("/lone-potholes")
+def lone_potholes(context: ContextDep, _: Reader, limit: Limit = 100, offset: Offset = 0) -> DefectList:
+    """Potholes in a cluster of one or two defects, the longest waiting first."""
+    small = sql.select(clusters.c.id).where(clusters.c.defect_count <= MAX_LONE_CLUSTER)
+    alone = sql.select(members.c.defect_id).where(members.c.cluster_id.in_(small))
+    lone = defects.c.id.in_(alone) & (defects.c.damage_class == Damage.POTHOLE)
+    with context.database.read() as connection:
+        return _listed(connection, current_policy(connection, context.settings), lone, limit, offset)
+
+
+@router.get("/overdue")
+def overdue(context: ContextDep, _: Reader, limit: Limit = 100, offset: Offset = 0) -> DefectList:
+    """Open defects past their class's deadline, with a crew or not, the longest waiting first."""
+    now = datetime.now(UTC)
+    with context.database.read() as connection:
+        policy = current_policy(connection, context.settings)
+        late = (
+            (defects.c.damage_class == name) & (defects.c.first_reported_at < now - timedelta(days))
+            for name, days in policy.deadline_days.items()
+        )
+        return _listed(connection, policy, (defects.c.state == State.OPEN) & sql.or_(sql.false(), *late), limit, offset)
+
+
+def _listed(connection: Connection, policy: Policy, condition: Any, limit: int, offset: int) -> DefectList:
+    total = connection.execute(sql.select(sql.func.count()).select_from(defects).where(condition)).scalar_one()
+    oldest_first = (defects.c.first_reported_at, defects.c.id)
+    ids = connection.scalars(
+        sql.select(defects.c.id).where(condition).order_by(*oldest_first).limit(limit).offset(offset)
+    ).all()
+    page = sql.select(defects, members.c.score, members.c.terms, members.c.cluster_id).where(defects.c.id.in_(ids))
+    page = page.outerjoin(members, members.c.defect_id == defects.c.id).order_by(*oldest_first)
+    sent = connection.execute(DISPATCHED.where(DISPATCHED.selected_columns.current_id.in_(ids)))
+    order_of, items = {stop.current_id: stop.work_order_id for stop in sent}, []
+    for row in connection.execute(page):
+        days = policy.deadline_days.get(row.damage_class)
+        due_at = None if days is None else row.first_reported_at + timedelta(days)
+        items.append(ListedDefect(**row._asdict(), due_at=due_at, work_order_id=order_of.get(row.id)))
+    return DefectList(total=total, items=items)
