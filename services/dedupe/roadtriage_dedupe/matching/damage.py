@@ -13,7 +13,7 @@ from roadtriage_dedupe.matching.proof import Match
 
 MIN_SCORE = 0.3
 # A crack's box can be a hairline wide, so that the least error of alignment would leave no overlap.
-MIN_SIDE_SHARE = 0.03
+MIN_CRACK_SIDE_SHARE = 0.03
 
 
 def same_damage(
@@ -24,8 +24,8 @@ def same_damage(
     `match` leads from photo a to photo b. Only the part of a box that both photos show is compared.
     """
     forward, backward = match.homography, np.linalg.inv(match.homography)
-    outlines_a = [_shared_outlines(box, forward) for box in boxes_a_xyxy]
-    outlines_b = [_shared_outlines(box, backward) for box in boxes_b_xyxy]
+    outlines_a = [_shared_outlines(box, family, forward) for box, family in zip(boxes_a_xyxy, families_a, strict=True)]
+    outlines_b = [_shared_outlines(box, family, backward) for box, family in zip(boxes_b_xyxy, families_b, strict=True)]
     scored = []
     for i, (a_in_a, a_in_b) in enumerate(outlines_a):
         for j, (b_in_b, b_in_a) in enumerate(outlines_b):
@@ -40,10 +40,11 @@ def same_damage(
     return pairs
 
 
-def _shared_outlines(box_xyxy: Floats, homography: Floats) -> tuple[Floats, Floats]:
+def _shared_outlines(box_xyxy: Floats, family: str, homography: Floats) -> tuple[Floats, Floats]:
     """The part of a box that the other photo shows too: its outline here, and there. Empty if there is none."""
     box_xyxy = np.asarray(box_xyxy, np.float64)
-    margin_xy = np.maximum(MIN_SIDE_SHARE - (box_xyxy[2:] - box_xyxy[:2]), 0) / 2
+    min_side_share = 0 if family == Damage.POTHOLE.family else MIN_CRACK_SIDE_SHARE
+    margin_xy = np.maximum(min_side_share - (box_xyxy[2:] - box_xyxy[:2]), 0) / 2
     x1, y1, x2, y2 = (box_xyxy + np.concatenate([-margin_xy, margin_xy])).clip(0, 1)
     outline_xy = seen_in_both(np.array([[x1, y1], [x2, y1], [x2, y2], [x1, y2]]), homography)
     return outline_xy.astype(np.float32), carry(outline_xy, homography).astype(np.float32)

@@ -14,7 +14,8 @@ FINGERPRINT_RADIUS = 48
 _SAMPLED_PX, _THUMBNAIL_PX = 384, 64
 _HASH_TABLES, _HASH_BITS = 12, 16
 _COMPARED_PX, _TILES = 192, 6
-_MIN_TILE_VARIANCE, _MIN_TILE_CORRELATION, _MIN_AGREEING_SHARE = 0.03, 0.55, 0.88
+_MIN_TILE_VARIANCE, _MIN_TILE_CORRELATION, _MIN_AGREEING_SHARE = 0.01, 0.35, 0.88
+_FAINT_VARIANCE = 3.0
 
 # The lowest frequencies say only "a road, seen from a car", which would put every dashcam frame in one bucket.
 _RADII = np.hypot(*np.indices((_THUMBNAIL_PX, _THUMBNAIL_PX))).ravel()
@@ -32,8 +33,10 @@ def same_picture(rgb_a: Pixels, rgb_b: Pixels) -> bool:
     """True if fine detail agrees, unmoved, nearly all over the frame. A mostly blank picture must be an exact copy."""
     blur_px = max(1.0, _COMPARED_PX / min(max(rgb_a.shape[:2]), max(rgb_b.shape[:2])))
     a, b = (_detail(_grey(rgb, _COMPARED_PX), blur_px, 3 * blur_px) for rgb in (rgb_a, rgb_b))
-    aa, bb, ab = (cv2.resize(x, (_TILES, _TILES), interpolation=cv2.INTER_AREA) for x in (a * a, b * b, a * b))
-    textured = np.maximum(aa, bb) > _MIN_TILE_VARIANCE
+    variance = cv2.blur(a * a + b * b, (3, 3)) / 2
+    weights = (variance + _FAINT_VARIANCE) ** -2  # The grain between the lane markings counts for more than they do.
+    aa, bb, ab = (_tile_means(product * weights) for product in (a * a, b * b, a * b))
+    textured = _tile_means(variance) > _MIN_TILE_VARIANCE
     if textured.mean() < 0.5:
         return np.array_equal(rgb_a, rgb_b)
     agreeing = ab > _MIN_TILE_CORRELATION * np.sqrt(aa * bb)
@@ -62,6 +65,10 @@ def _grey(rgb: Pixels, side_px: int) -> Floats:
     """The last step averages whole pixels, so that copies of different sizes alias alike."""
     grey = resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), (side_px * (_SAMPLED_PX // side_px),) * 2)
     return cv2.resize(grey.astype(np.float32), (side_px, side_px), interpolation=cv2.INTER_AREA)
+
+
+def _tile_means(values: Floats) -> Floats:
+    return cv2.resize(values, (_TILES, _TILES), interpolation=cv2.INTER_AREA)
 
 
 def _detail(grey: Floats, fine_px: float, coarse_px: float) -> Floats:

@@ -13,7 +13,7 @@ from roadtriage_dedupe.matching.views import Reading
 SHOWN_POINTS = 60
 _ROUNDS, _ENOUGH_SHARE = 6, 0.6
 _MIN_AFFINE_TILES, _MIN_HOMOGRAPHY_TILES = 4, 10
-_MIN_ROAD_SHARE = 0.15
+_MIN_ROAD_SHARE, _MIN_AGREEING_JUDGES, _OVERLAY_REACH_SHARE = 0.15, 8, 0.07
 _MIN_AGREEING_TILES, _MIN_AGREEING_SHARE, _MIN_BAND_SHARE = 12, 0.25, 0.12
 _STILL_SHARE, _MIN_AGREEING_SHARE_IF_STILL = 0.05, 0.4
 
@@ -43,7 +43,10 @@ def prove(a: Reading, b: Reading, homography: Floats) -> Match | None:
         if tiles.agreeing.mean() > _ENOUGH_SHARE or (refitted := _refit(tiles, _judges(tiles, a, b))) is None:
             break
         homography = refitted
-    if best is None or not _convincing(best, _judges(best, a, b)):
+    if best is None or best.agreeing.sum() < _MIN_AGREEING_TILES:
+        return None
+    judges = _judges(best, a, b)
+    if not (_convincing(best, judges) or _convincing(best, judges & ~_on_overlay(best, a, b))):
         return None
     points_xyxy = best.points_xyxy[best.agreeing]
     shown = np.linspace(0, len(points_xyxy) - 1, min(len(points_xyxy), SHOWN_POINTS)).astype(int)
@@ -54,6 +57,14 @@ def _judges(tiles: Tiles, a: Reading, b: Reading) -> Bools:
     """The tiles on the road, as a skyline stays the same for 100 m; all of them if the masks show hardly any."""
     on_road = on_mask(tiles.points_xyxy[:, :2], a.road) & on_mask(tiles.points_xyxy[:, 2:], b.road)
     return on_road if on_road.mean() >= _MIN_ROAD_SHARE else np.ones_like(on_road)
+
+
+def _on_overlay(tiles: Tiles, a: Reading, b: Reading) -> Bools:
+    """The tiles on what stays put from photo to photo: a bonnet that the mask took for road must not outvote it."""
+    still = compare(a.grey, b.grey, np.eye(3))
+    fixed_xy = still.points_xyxy[still.found, :2] if still else np.empty((0, 2))
+    gaps = np.abs(tiles.points_xyxy.reshape(-1, 2, 1, 2) - fixed_xy).max(axis=3)
+    return np.asarray((gaps < _OVERLAY_REACH_SHARE).any(axis=(1, 2)))
 
 
 def _refit(tiles: Tiles, judges: Bools) -> Floats | None:
@@ -74,9 +85,9 @@ def _refit(tiles: Tiles, judges: Bools) -> Floats | None:
 
 def _convincing(tiles: Tiles, judges: Bools) -> bool:
     """A logo, a bonnet or a lorry ahead agrees in its own part of the frame; the ground agrees from top to bottom."""
-    if tiles.agreeing.sum() < _MIN_AGREEING_TILES:
-        return False
     agreeing, points_xyxy = tiles.agreeing[judges], tiles.points_xyxy[judges]
+    if agreeing.sum() < _MIN_AGREEING_JUDGES:
+        return False
     bands = np.array_split(agreeing[np.argsort(points_xyxy[:, 1], kind="stable")], 3)
     if agreeing.mean() < _MIN_AGREEING_SHARE or any(band.sum() <= _MIN_BAND_SHARE * len(band) for band in bands):
         return False
