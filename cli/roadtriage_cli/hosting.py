@@ -77,11 +77,16 @@ def _listen(settings: Settings) -> socket.socket:
     return listener
 
 
+def try_models(context: Context, names: Sequence[str]) -> None:
+    """Raises OutageError unless a real inference succeeds on the model of each of these services."""
+    for model in (context.model(MODELS[name]) for name in names if name in MODELS):
+        model.infer(np.zeros((model.side_px, model.side_px, 3), np.uint8))
+
+
 def _warm_up(context: Context, names: Sequence[str]) -> None:
     """The first photo then waits for no compiler."""
     try:
-        for model in (context.model(MODELS[name]) for name in names if name in MODELS):
-            model.infer(np.zeros((model.side_px, model.side_px, 3), np.uint8))
+        try_models(context, names)
     except OutageError as error:
         log.warning("Photos will wait: %s", error)
 

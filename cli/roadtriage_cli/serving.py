@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from roadtriage_cli import services
 from roadtriage_cli.hosting import Ports, host
+from roadtriage_cli.standalone import watched
 from roadtriage_console.access.keys import KeyRequest, make_key
 from roadtriage_core.context import Context, open_context
 from roadtriage_core.errors import UserError
@@ -29,7 +30,7 @@ FIRST_KEY = KeyRequest(name="operator", scopes=[Scope.ADMIN])
 
 def serve(settings: Settings, *, open_browser: bool) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    with _only_server(settings), closing(open_context(settings)) as context:
+    with _only_server(settings), closing(open_context(settings)) as context, watched(context, services.NAMES):
         host(context, services.NAMES, partial(_welcome, context, open_browser))
 
 

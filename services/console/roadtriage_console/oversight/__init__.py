@@ -1,0 +1,1 @@
+"""What a road manager answers with: history, totals, waiting times and downloads."""

@@ -1,0 +1,102 @@
+"""Who did what, read from the event log, to which rows are only ever added."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+import sqlalchemy as sql
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection
+
+from roadtriage.v1 import events_pb2 as public
+from roadtriage.v1.decisions_pb2 import ActionTaken, DecisionMade
+from roadtriage_console.reading.filters import MAX_NUMBER, Limit
+from roadtriage_core import events
+from roadtriage_core.events import Event
+from roadtriage_core.tables import log
+from roadtriage_core.tables.dedupe import defects
+from roadtriage_core.web import ContextDep, Reader
+
+router = APIRouter(prefix="/api/v1/history", tags=["oversight"])
+
+_BY_PEOPLE = [kind.DESCRIPTOR.full_name for kind in (DecisionMade, ActionTaken)]
+_ABOUT_DEFECTS = [kind.DESCRIPTOR.full_name for kind in events.DEFECT_EVENTS]
+DEEDS = sql.select(log.events).where(log.events.c.type.in_(_BY_PEOPLE))
+
+
+class Entry(BaseModel):
+    sequence: int
+    at: datetime
+    actor: str | None = Field(description="Null for what followed by itself.")
+    action: str
+    subject_id: str
+    detail: str
+
+
+def entry(event: Event) -> Entry:
+    action, detail = _describe(event.message)
+    actor = getattr(event.message, "actor", None)
+    return Entry(
+        sequence=event.sequence, at=event.at, actor=actor, action=action, subject_id=event.subject, detail=detail
+    )
+
+
+def entries_about(connection: Connection, subject_id: str, limit: int, before: int = MAX_NUMBER) -> list[Entry]:
+    """A defect's history includes that of each defect that was merged into it."""
+    ids = [subject_id, *connection.scalars(sql.select(defects.c.id).where(defects.c.merged_into == subject_id))]
+    about = sql.select(log.events).where(log.events.c.subject.in_(ids))
+    return _latest(connection, about.where(log.events.c.type.in_(_BY_PEOPLE + _ABOUT_DEFECTS)), limit, before)
+
+
+@router.get("")
+def list_history(
+    context: ContextDep,
+    _: Reader,
+    subject_id: Annotated[str | None, Query(description="A defect, report or work order, say.")] = None,
+    before: Annotated[
+        int, Query(ge=0, le=MAX_NUMBER, description="The last `sequence` of the page before.")
+    ] = MAX_NUMBER,
+    limit: Limit = 100,
+) -> list[Entry]:
+    """What people did, the newest first. For one defect, also what followed."""
+    with context.database.read() as connection:
+        if subject_id:
+            return entries_about(connection, subject_id, limit, before)
+        return _latest(connection, DEEDS, limit, before)
+
+
+def _latest(connection: Connection, query: sql.Select[Any], limit: int, before: int) -> list[Entry]:
+    page = query.where(log.events.c.sequence < before).order_by(log.events.c.sequence.desc()).limit(limit)
+    return [entry(events.from_row(row)) for row in connection.execute(page)]
+
+
+def _describe(message: Any) -> tuple[str, str]:
+    match message:
+        case ActionTaken():
+            return message.action, message.detail
+        case DecisionMade():
+            return str(message.WhichOneof("decision")), _decided(message)
+        case public.DefectMerged():
+            return "merged", f"into {message.into_id}"
+        case public.DefectSplit():
+            return "split_off", f"from {message.from_id}"
+        case public.DefectSighted():
+            return "sighted", f"in {', '.join(message.report_ids)}"
+        case public.DefectRecurred():
+            return "recurred", f"after the repair of {message.defect.recurrence_of}"
+        case public.DefectClosed():
+            return "closed", message.defect.state
+    return message.DESCRIPTOR.name.removeprefix("Defect").lower(), ""
+
+
+def _decided(decision: DecisionMade) -> str:
+    position, close = decision.move.position, decision.close
+    return {
+        "merge": f"with {', '.join(decision.merge.defect_ids[1:])}",
+        "keep_apart": f"from {decision.keep_apart.other_id}",
+        "split": ", ".join(decision.split.report_ids),
+        "reclassify": decision.reclassify.damage_class,
+        "move": f"to {position.lat:.6f}, {position.lon:.6f}",
+        "close": close.outcome + (f" on {close.at.ToJsonString()}" if close.HasField("at") else ""),
+        "rule": decision.rule.ruling,
+    }.get(str(decision.WhichOneof("decision")), "")

@@ -1,0 +1,64 @@
+"""Counts that add up, each taken from the table of the service that owns it."""
+
+import sqlalchemy as sql
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection
+
+from roadtriage_console.reading.filters import count
+from roadtriage_console.reading.recent import progress, until_changed
+from roadtriage_console.reading.reports import status_counts
+from roadtriage_core.damage import State
+from roadtriage_core.status import Status
+from roadtriage_core.tables.dedupe import defects
+from roadtriage_core.tables.ingest import reports
+from roadtriage_core.tables.log import tasks
+from roadtriage_core.tables.prioritise import clusters
+from roadtriage_core.web import ContextDep, Reader
+from roadtriage_core.work_orders import DISPATCHED
+
+router = APIRouter(prefix="/api/v1/totals", tags=["oversight"])
+
+
+class Totals(BaseModel):
+    reports: int
+    reports_by_status: dict[Status, int]
+    defects: int
+    defects_by_state: dict[State, int]
+    clusters: int
+    open_in_clusters: int
+    open_in_work_orders: int
+    waiting_events: int = Field(description="While any wait, the ranking may lag behind the defects.")
+    failed_events: int = Field(description="A stage gave up on these; the server's log has the errors.")
+    reconciled: bool = Field(description="No report is pending; the open defects are those in clusters and orders.")
+
+
+@router.get("")
+def read_totals(context: ContextDep, _: Reader) -> Totals:
+    with context.database.read() as connection:
+        return _totals(connection)
+
+
+@until_changed
+def _totals(connection: Connection) -> Totals:
+    statuses = {status: 0 for status in Status if status != Status.UNREADABLE} | status_counts(connection)
+    by_state = connection.execute(sql.select(defects.c.state, sql.func.count()).group_by(defects.c.state))
+    states = dict.fromkeys(State, 0) | {State(state): number for state, number in by_state}
+    cluster_count, ranked = connection.execute(
+        sql.select(sql.func.count(), sql.func.sum(clusters.c.defect_count))
+    ).one()
+    held = sql.select(DISPATCHED.subquery().c.current_id)
+    held_states = connection.scalars(sql.select(defects.c.state).where(defects.c.id.in_(held)))
+    dispatched = list(held_states).count(State.OPEN)
+    return Totals(
+        reports=count(connection, reports.select()),
+        reports_by_status=statuses,
+        defects=sum(states.values()),
+        defects_by_state=states,
+        clusters=cluster_count,
+        open_in_clusters=ranked or 0,
+        open_in_work_orders=dispatched,
+        waiting_events=progress(connection)[1],
+        failed_events=count(connection, tasks.select().where(tasks.c.dead)),
+        reconciled=not statuses[Status.PENDING] and states[State.OPEN] == (ranked or 0) + dispatched,
+    )

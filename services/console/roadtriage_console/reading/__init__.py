@@ -1,0 +1,1 @@
+"""The read API: clusters, defects, reports, photos and what has changed."""

@@ -1,0 +1,56 @@
+"""The ranked list."""
+
+import sqlalchemy as sql
+from fastapi import APIRouter
+from pydantic import Field
+from sqlalchemy import Connection
+
+from roadtriage_console.reading.defects import DEFECTS
+from roadtriage_console.reading.filters import Filter, FilterDep, Limit, Offset, Page
+from roadtriage_console.reading.recent import until_changed
+from roadtriage_console.reading.shapes import Cluster, Defect
+from roadtriage_core.database import Record, among
+from roadtriage_core.tables.prioritise import RANK_ORDER, clusters, members
+from roadtriage_core.web import ContextDep, Problem, Reader
+
+router = APIRouter(prefix="/api/v1/clusters", tags=["clusters"])
+MAX_DEFECTS = 1000
+
+
+class ClusterDetail(Cluster):
+    outline_lon_lat: list[tuple[float, float]]
+    defects: list[Defect] = Field(description=f"The {MAX_DEFECTS:,} most urgent at most, in order.")
+
+
+@until_changed
+def ranks(connection: Connection) -> dict[str, int]:
+    ids = connection.scalars(sql.select(clusters.c.id).order_by(*RANK_ORDER))
+    return {cluster_id: rank for rank, cluster_id in enumerate(ids.all(), 1)}
+
+
+def ranked(connection: Connection, chosen: Filter, *columns: sql.ColumnElement[object]) -> list[Record]:
+    query = sql.select(clusters.c.id, *columns).where(*chosen.of_clusters())
+    return list(connection.execute(query.order_by(*RANK_ORDER)).all())
+
+
+@router.get("")
+def list_clusters(
+    context: ContextDep, _: Reader, chosen: FilterDep, limit: Limit = 50, offset: Offset = 0
+) -> Page[Cluster]:
+    """The most urgent first. A cluster is listed when any of its defects passes the filters."""
+    with context.database.read() as connection:
+        rank, found = ranks(connection), ranked(connection, chosen)
+        page = (row.id for row in found[offset : offset + limit])
+        rows = among(connection, sql.select(clusters).order_by(*RANK_ORDER), clusters.c.id, page)
+    return Page(items=[Cluster(**row._asdict(), rank=rank[row.id]) for row in rows], total=len(found))
+
+
+@router.get("/{cluster_id}")
+def read_cluster(context: ContextDep, _: Reader, cluster_id: str) -> ClusterDetail:
+    with context.database.read() as connection:
+        row = connection.execute(sql.select(clusters).where(clusters.c.id == cluster_id)).first()
+        if row is None:
+            raise Problem(404, "There is no such cluster; its defects may have closed or joined another.", "cluster_id")
+        inside = DEFECTS.where(members.c.cluster_id == cluster_id).order_by(members.c.rank_in_cluster)
+        listed = [Defect.model_validate(each) for each in connection.execute(inside.limit(MAX_DEFECTS))]
+        return ClusterDetail(**row._asdict(), rank=ranks(connection)[row.id], defects=listed)

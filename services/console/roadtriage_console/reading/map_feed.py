@@ -1,0 +1,80 @@
+"""What a map draws, as compact rows: every cluster at once, and outlines and defects for the part in view."""
+
+from typing import Annotated
+
+import sqlalchemy as sql
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from roadtriage_console.feed import head
+from roadtriage_console.reading.clusters import ranked, ranks
+from roadtriage_console.reading.filters import FilterDep, parse_box
+from roadtriage_core.damage import Damage
+from roadtriage_core.database import among
+from roadtriage_core.tables.dedupe import defects
+from roadtriage_core.tables.prioritise import clusters, members
+from roadtriage_core.web import ContextDep, Reader
+
+router = APIRouter(prefix="/api/v1", tags=["map"])
+MAX_POINTS = 3000
+
+
+class Configuration(BaseModel, from_attributes=True):
+    base_map_url: str | None
+    service_area: tuple[float, float, float, float] | None = Field(description="West, south, east, north.")
+    timezone: str
+    min_confidence: float = Field(description="No weaker detection is kept.")
+    classes: list[Damage]
+
+
+class Overview(BaseModel):
+    cursor: int
+    clusters: list[tuple[str, int, float, float, float, int]] = Field(
+        description="The most urgent first, each as id, rank, priority, lat, lon and the number of defects."
+    )
+
+
+class View(BaseModel):
+    defects: list[tuple[str, str, str, bool, float, float, str | None]] = Field(
+        description="Each as id, class, state, verified, lat, lon and the cluster's id."
+    )
+    outlines: dict[str, list[tuple[float, float]]] = Field(description="A ring of lon, lat for their clusters, by id.")
+    truncated: bool = Field(description=f"More than {MAX_POINTS:,} defects are in view, and only that many are given.")
+
+
+@router.get("/configuration")
+def read_configuration(context: ContextDep, _: Reader) -> Configuration:
+    shown = context.settings.model_dump(include={"base_map_url", "service_area", "min_confidence"})
+    return Configuration(**shown, timezone=context.settings.timezone.key, classes=list(Damage))
+
+
+@router.get("/map")
+def read_overview(context: ContextDep, _: Reader, chosen: FilterDep) -> Overview:
+    """Every cluster that passes the filters."""
+    with context.database.read() as connection:
+        cursor, rank = head(connection), ranks(connection)
+        rows = ranked(connection, chosen, clusters.c.priority, clusters.c.lat, clusters.c.lon, clusters.c.defect_count)
+    return Overview(cursor=cursor, clusters=[(row[0], rank[row[0]], *row[1:]) for row in rows])
+
+
+@router.get("/map/view")
+def read_view(
+    context: ContextDep,
+    _: Reader,
+    chosen: FilterDep,
+    view: Annotated[str, Query(description="The part on screen, as `west,south,east,north`.")] = "-180,-90,180,90",
+) -> View:
+    """The defects in view that pass the filters, and the outlines of their clusters."""
+    kind = (defects.c.id, defects.c.damage_class, defects.c.state, defects.c.confidence.is_not(None))
+    points = sql.select(*kind, defects.c.lat, defects.c.lon, members.c.cluster_id)
+    points = points.outerjoin(members, members.c.defect_id == defects.c.id)
+    points = points.where(parse_box(view, "view").holds(defects), *chosen.of_defects())
+    with context.database.read() as connection:
+        rows = connection.execute(points.limit(MAX_POINTS + 1)).all()
+        rings = sql.select(clusters.c.id, clusters.c.outline_lon_lat)
+        outlines = among(connection, rings, clusters.c.id, {row[-1] for row in rows} - {None})
+    return View(
+        defects=[tuple(row) for row in rows[:MAX_POINTS]],
+        outlines={row.id: row.outline_lon_lat for row in outlines},
+        truncated=len(rows) > MAX_POINTS,
+    )

@@ -1,0 +1,102 @@
+"""Reports, with their photos and road masks."""
+
+from collections.abc import Collection, Sequence
+from typing import Annotated
+
+import sqlalchemy as sql
+from fastapi import APIRouter, Query, Response
+from sqlalchemy import Connection
+
+from roadtriage_console.exports.records import report_records
+from roadtriage_console.reading.filters import Limit, Offset, Page
+from roadtriage_console.reading.recent import until_changed
+from roadtriage_console.reading.shapes import Report
+from roadtriage_core.database import among
+from roadtriage_core.photos import preview_key
+from roadtriage_core.status import REPORT_FACTS, STATUS, Status
+from roadtriage_core.tables.ingest import reports
+from roadtriage_core.tables.reporters import reporters
+from roadtriage_core.tables.vision import segmentations
+from roadtriage_core.web import ContextDep, Problem, Reader
+
+router = APIRouter(prefix="/api/v1", tags=["reports"])
+PICTURE_HEADERS = {"Cache-Control": "private, max-age=300"}  # Short, so that an erased photo leaves browsers too.
+
+
+def load_reports(connection: Connection, ids: Sequence[str]) -> list[Report]:
+    """In the order of `ids`, without those that are unknown."""
+    known = report_records(connection, ids)
+    words = sql.select(reporters.c.report, reporters.c.description)
+    described = among(connection, words, reporters.c.report, (facts.number for facts, _ in known))
+    description = {row.report: row.description for row in described}
+    found = {}
+    for facts, record in known:
+        url = facts.photo_key and f"{router.prefix}/photos/{facts.photo_key}"
+        pictures = {"photo_url": url, "mask_url": f"{url}/mask" if url and facts.segmenter else None}
+        extra = {"description": description.get(facts.number)}
+        found[facts.id] = Report.model_validate(facts._asdict() | record | pictures | extra)
+    return [found[report_id] for report_id in ids if report_id in found]
+
+
+def load_report(connection: Connection, report_id: str) -> Report:
+    if found := load_reports(connection, [report_id]):
+        return found[0]
+    raise Problem(404, "There is no such report.", "report_id")
+
+
+@until_changed
+def status_counts(connection: Connection) -> dict[Status, int]:
+    each = REPORT_FACTS.with_only_columns(STATUS).subquery()
+    counted = connection.execute(sql.select(each.c.status, sql.func.count()).group_by(each.c.status))
+    return {Status(status): number for status, number in counted}
+
+
+@router.get("/reports")
+def list_reports(
+    context: ContextDep,
+    _: Reader,
+    status: Annotated[tuple[Status, ...], Query(description="Repeatable; all by default.")] = (),
+    limit: Limit = 50,
+    offset: Offset = 0,
+) -> Page[Report]:
+    """The latest first."""
+    chosen = REPORT_FACTS.with_only_columns(reports.c.id).where(*([STATUS.in_(status)] if status else []))
+    with context.database.read() as connection:
+        total = _total(connection, set(status))
+        latest = chosen.order_by(reports.c.number.desc()).limit(limit).offset(offset)
+        ids = connection.scalars(latest).all() if offset < total else []
+        return Page(items=load_reports(connection, ids), total=total)
+
+
+def _total(connection: Connection, statuses: Collection[Status]) -> int:
+    if not statuses:
+        return connection.execute(sql.select(sql.func.count()).select_from(reports)).scalar_one()
+    return sum(number for status, number in status_counts(connection).items() if status in statuses)
+
+
+@router.get("/reports/{report_id:path}")
+def read_report(context: ContextDep, _: Reader, report_id: str) -> Report:
+    with context.database.read() as connection:
+        return load_report(connection, report_id)
+
+
+@router.get("/photos/{photo_key}", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
+def read_photo(context: ContextDep, _: Reader, photo_key: str) -> Response:
+    """Upright, reduced in size and without metadata."""
+    with context.database.read() as connection:
+        stored = connection.scalar(sql.select(reports.c.photo_key).where(reports.c.photo_key == photo_key).limit(1))
+    return _picture(context.photos.store.get(preview_key(stored)) if stored else None, "image/jpeg")
+
+
+@router.get("/photos/{photo_key}/mask", response_class=Response, responses={200: {"content": {"image/png": {}}}})
+def read_mask(context: ContextDep, _: Reader, photo_key: str) -> Response:
+    """White for road. Stretch it over the whole photo."""
+    mask = sql.select(segmentations.c.mask_png).join(reports, reports.c.number == segmentations.c.report)
+    with context.database.read() as connection:
+        return _picture(connection.scalar(mask.where(reports.c.photo_key == photo_key).limit(1)), "image/png")
+
+
+def _picture(content: bytes | None, media_type: str) -> Response:
+    if content is None:
+        raise Problem(404, "There is no such picture, or it was erased.", "photo_key")
+    return Response(content, headers=PICTURE_HEADERS, media_type=media_type)

@@ -1,0 +1,89 @@
+"""Reports, defects and clusters as REST gives them."""
+
+from datetime import datetime
+
+from pydantic import AliasChoices, BaseModel, Field, computed_field
+
+from roadtriage_core.damage import Asset, Damage, State
+from roadtriage_core.status import Ruling, Status
+
+
+class Detection(BaseModel):
+    damage_class: Damage = Field(validation_alias=AliasChoices("damage_class", "class"))
+    confidence: float
+    box_xyxy: tuple[float, float, float, float] = Field(description="In pixels of the upright, full-size photo.")
+    defect_id: str | None
+    lat: float | None = Field(None, description="Where a survey could place and measure it.")
+    lon: float | None = None
+    length_m: float | None = None
+    area_m2: float | None = None
+
+
+class Report(BaseModel):
+    id: str
+    source: str
+    asset: Asset
+    status: Status
+    reason: str | None
+    note: str | None = None
+    ruling: Ruling | None = Field(description="What a person decided about it.")
+    claimed_class: Damage | None
+    description: str | None = Field(description="The reporter's own words.")
+    lat: float | None
+    lon: float | None
+    accuracy_m: float | None
+    taken_at: datetime | None
+    received_at: datetime
+    photo_url: str | None
+    mask_url: str | None
+    width: int | None
+    height: int | None
+    road_fraction: float | None
+    detections: list[Detection]
+    place_id: str | None
+    duplicate_of: str | None
+    defect_ids: list[str]
+    models: list[str]
+
+
+class Term(BaseModel):
+    name: str
+    count: int = Field(description="The defects that add to it.")
+    value: float
+
+
+class Defect(BaseModel, from_attributes=True):
+    id: str
+    damage_class: Damage
+    state: State
+    confidence: float | None = Field(description="That of its best detection.")
+    lat: float
+    lon: float
+    length_m: float | None = None
+    area_m2: float | None = None
+    report_count: int
+    first_reported_at: datetime
+    last_seen_at: datetime
+    closed_at: datetime | None
+    merged_into: str | None
+    recurrence_of: str | None
+    cluster_id: str | None
+    rank_in_cluster: int | None
+    score: float | None
+    work_order_id: str | None = Field(description="The order that holds it, or that closed it.")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def verified(self) -> bool:
+        """False while only a person's word supports it."""
+        return self.confidence is not None
+
+
+class Cluster(BaseModel, from_attributes=True):
+    id: str
+    rank: int = Field(description="Among all clusters, whatever the filters. 1 is the most urgent.")
+    priority: float
+    terms: list[Term] = Field(description="What the priority is the sum of.")
+    lat: float
+    lon: float
+    defect_count: int
