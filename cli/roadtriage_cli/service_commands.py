@@ -1,7 +1,89 @@
-"""Commands."""
+"""`roadtriage service`, `up`, `migrate` and `dead-letters`."""
 
-from typing import Any
+import argparse
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+from roadtriage_cli.services import NAMES
+from roadtriage_cli.threads import one_thread_for_each_library
+
+if TYPE_CHECKING:
+    from roadtriage_core.settings import Settings
 
 
 def add_commands(subparsers: Any) -> None:
-    pass
+    service = subparsers.add_parser("service", help="run one service against the configured servers")
+    service.add_argument("names", nargs="+", choices=NAMES, metavar="NAME", help=f"one or more of {', '.join(NAMES)}")
+    service.set_defaults(command=_service)
+
+    up = subparsers.add_parser("up", help="run every service as its own process on this machine")
+    up.set_defaults(command=_up)
+
+    migrate = subparsers.add_parser("migrate", help="bring the database's schema up to date")
+    migrate.set_defaults(command=_migrate)
+
+    dead = subparsers.add_parser("dead-letters", help="list or replay the events that used up their tries")
+    actions = dead.add_subparsers(required=True, metavar="ACTION")
+    actions.add_parser("list", help="show each with its error").set_defaults(command=_list)
+    replay = actions.add_parser("replay", help="try them again")
+    replay.add_argument("sequences", nargs="*", type=int, metavar="NUMBER", help="from the list; by default all")
+    replay.set_defaults(command=_replay)
+
+
+def _service(options: argparse.Namespace) -> None:
+    settings = _settings()
+    from roadtriage_cli.standalone import run_services
+
+    run_services(settings, [name for name in NAMES if name in options.names])
+
+
+def _up(options: argparse.Namespace) -> None:
+    settings = _settings()
+    from roadtriage_cli.supervisor import supervise
+
+    supervise(settings)
+
+
+def _migrate(options: argparse.Namespace) -> None:
+    settings = _settings()
+    from roadtriage_core.context import open_database
+    from roadtriage_core.schema import migrate
+
+    with closing(open_database(settings)) as database:
+        print(f"The database {database.name} is at revision {migrate(database)}.")
+
+
+def _list(options: argparse.Namespace) -> None:
+    settings = _settings()
+    from roadtriage_core.context import open_existing
+    from roadtriage_core.dead_letters import letters
+
+    with closing(open_existing(settings)) as context:
+        found = letters(context)
+        for event, error in found:
+            print(event.sequence, f"{event.at:%Y-%m-%dT%H:%M:%SZ}", event.stage, repr(event.subject), error, sep="\t")
+        if not found:
+            print("No event has used up its tries.")
+        if settings.nats_url:
+            from roadtriage_core.jetstream.bus import NatsBus
+            from roadtriage_core.jetstream.undecodable import undecodable
+
+            assert isinstance(context.bus, NatsBus)
+            for cause in context.bus.loop.run(undecodable(context.bus.link)):
+                print("undecodable", repr(cause), sep="\t")
+
+
+def _replay(options: argparse.Namespace) -> None:
+    settings = _settings()
+    from roadtriage_core.context import open_existing
+    from roadtriage_core.dead_letters import replay
+
+    with closing(open_existing(settings)) as context:
+        print(f"Replayed: {len(replay(context, options.sequences or None))}.")
+
+
+def _settings() -> "Settings":
+    one_thread_for_each_library()
+    from roadtriage_core.settings import load_settings
+
+    return load_settings()

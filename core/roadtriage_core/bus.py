@@ -4,10 +4,14 @@ import heapq
 import threading
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import NamedTuple, Protocol
 
+from roadtriage_core.errors import OutageError
 from roadtriage_core.events import Event
+
+LOG_CHECK_S = 2.0
 
 
 class Lane(NamedTuple):
@@ -16,8 +20,12 @@ class Lane(NamedTuple):
     batch_size: int
 
 
+def lane_name(background: bool) -> str:
+    return "background" if background else "live"
+
+
 class Bus(Protocol):
-    """Delivers each event at least once. Whoever takes an event calls `done` or `later` for it."""
+    """Delivers each event at least once. Whoever takes an event calls `done`, `later` or `bury` for it."""
 
     def publish(self, events: Sequence[Event]) -> None:
         """Never raises: the events are in the log already, and are driven again from there."""
@@ -27,14 +35,23 @@ class Bus(Protocol):
 
     def done(self, events: Sequence[Event]) -> None: ...
 
-    def later(self, events: Sequence[Event], delay_s: float) -> None: ...
+    def later(self, events: Sequence[Event], delay_s: float) -> None:
+        """Without a delay, the events go back to the front of their lane."""
+
+    def bury(self, event: Event, error: str) -> None:
+        """For an event whose tries are used up."""
+
+    def check(self) -> None:
+        """Raises OutageError while nothing can be delivered."""
 
     def close(self) -> None:
         """Wakes every caller of `take`."""
 
 
 class LocalBus:
-    def __init__(self) -> None:
+    def __init__(self, unfinished: Callable[[], Sequence[Event]] = list) -> None:
+        """An idle bus asks `unfinished` for work that another process has logged."""
+        self._logged, self._logged_at = unfinished, time.monotonic()
         self._queues: defaultdict[tuple[str | None, bool], deque[Event]] = defaultdict(deque)
         self._delayed: list[tuple[float, int, int, Event]] = []
         self._unfinished: Counter[str | None] = Counter()
@@ -50,6 +67,7 @@ class LocalBus:
             self._changed.notify_all()
 
     def take(self, lanes: Sequence[Lane], timeout_s: float) -> list[Event]:
+        self._take_up_logged_work()
         deadline = time.monotonic() + timeout_s
         with self._changed:
             while not self._closed:
@@ -72,9 +90,21 @@ class LocalBus:
 
     def later(self, events: Sequence[Event], delay_s: float) -> None:
         with self._changed:
-            for event in events:
-                heapq.heappush(self._delayed, (time.monotonic() + delay_s, event.sequence, id(event), event))
+            for event in reversed(events):
+                if delay_s:
+                    heapq.heappush(self._delayed, (time.monotonic() + delay_s, event.sequence, id(event), event))
+                else:
+                    self._queues[event.stage, event.background].appendleft(event)
             self._changed.notify_all()
+
+    def bury(self, event: Event, error: str) -> None:
+        self.done([event])
+
+    def check(self) -> None:
+        pass
+
+    def waiting(self, lane: Lane) -> int:
+        return len(self._queues.get((lane.stage, lane.background), ()))
 
     def wait_until_at_most(self, count: int, stages: Collection[str]) -> None:
         """Waits until these stages have no more than `count` unfinished events, or the bus is closed."""
@@ -85,3 +115,11 @@ class LocalBus:
         with self._changed:
             self._closed = True
             self._changed.notify_all()
+
+    def _take_up_logged_work(self) -> None:
+        with self._changed:
+            if self._closed or self._unfinished.total() or time.monotonic() < self._logged_at + LOG_CHECK_S:
+                return
+            self._logged_at = time.monotonic()
+        with suppress(OutageError):
+            self.publish(self._logged())

@@ -1,16 +1,18 @@
 """The collaborators of a stage, with the back end of each seam chosen by its setting."""
 
 import threading
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from roadtriage_core import events, tables
 from roadtriage_core.bus import Bus, LocalBus
-from roadtriage_core.database import Database
+from roadtriage_core.database import Database, lock
 from roadtriage_core.errors import UserError
 from roadtriage_core.inference import Model, Models
 from roadtriage_core.photos import Photos
 from roadtriage_core.settings import Settings
-from roadtriage_core.store import FolderStore
+from roadtriage_core.store import BucketStore, FolderStore
 
 
 @dataclass
@@ -37,20 +39,58 @@ class Context:
 
 def open_context(settings: Settings) -> Context:
     """Opens the lasting archive, and takes up the work that was unfinished when it was last open."""
+    with ExitStack() as on_error:
+        database = on_error.enter_context(closing(open_database(settings)))
+        with database.write() as connection:
+            lock(connection, "schema")
+            tables.metadata.create_all(connection)
+        store = BucketStore(settings.store_url) if settings.store_url else FolderStore(_folder(settings) / "photos")
+        context = Context(settings, database, _open_bus(settings, database), Photos(store))
+        on_error.pop_all()
+    return context
+
+
+def open_existing(settings: Settings) -> Context:
+    """For a command that would mislead if it made an empty archive in the wrong place."""
+    if not settings.database_url and not settings.data_dir.is_dir():
+        raise UserError(f"There is no data folder {settings.data_dir}; give the server's as ROADTRIAGE_DATA_DIR.")
+    return open_context(settings)
+
+
+def open_database(settings: Settings) -> Database:
+    if settings.database_url:
+        return Database.on_server(settings.database_url.get_secret_value())
+    return Database.in_file(_folder(settings) / "roadtriage.db")
+
+
+def _folder(settings: Settings) -> Path:
     try:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise UserError(f"Cannot use the data folder {settings.data_dir}: {error.strerror}.") from error
-    database = Database.in_file(settings.data_dir / "roadtriage.db")
-    with database.write() as connection:
-        tables.metadata.create_all(connection)
-    bus = LocalBus()
-    with database.read() as connection:
-        bus.publish(events.unfinished(connection))
-    return Context(settings, database, bus, Photos(FolderStore(settings.data_dir / "photos")))
+    return settings.data_dir
+
+
+def _open_bus(settings: Settings, database: Database) -> Bus:
+    if settings.nats_url:
+        from roadtriage_core.jetstream.bus import NatsBus
+
+        return NatsBus(settings, database)
+
+    def unfinished() -> list[events.Event]:
+        with database.read() as connection:
+            return events.unfinished(connection)
+
+    bus = LocalBus(unfinished)
+    bus.publish(unfinished())
+    return bus
 
 
 def _open_models(settings: Settings) -> Models:
+    if settings.triton_url:
+        from roadtriage_core.triton_client import TritonModels
+
+        return TritonModels(settings.triton_url)
     from roadtriage_core.openvino_models import OpenVinoModels
 
     return OpenVinoModels(settings.models_dir, settings.precision)

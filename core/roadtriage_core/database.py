@@ -16,13 +16,27 @@ from roadtriage_core.errors import OutageError
 
 Record = Row[Any]
 MAX_PARAMETERS = 10_000
+# Both ends notice within a minute that the other has vanished, so a lost node does not keep its locks.
+POSTGRESQL_DEFAULTS = {
+    "application_name": "roadtriage",
+    "connect_timeout": "5",
+    "keepalives_idle": "30",
+    "keepalives_interval": "10",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "60000",
+    "options": "-c tcp_keepalives_idle=30 -c tcp_keepalives_interval=10 -c tcp_keepalives_count=3 -c jit=off",
+}
+TOO_LARGE, READ_ONLY = "54", "25006"  # SQLSTATEs: the first is the statement's own fault, the second a failover's.
 
 
 class Database:
     def __init__(self, url: sql.URL, *, durable: bool = True) -> None:
         self._embedded = url.get_backend_name() == "sqlite"
-        self.engine = sql.create_engine(url, pool_size=8, max_overflow=-1 if self._embedded else 16)
-        self.name = url.render_as_string(hide_password=True)
+        # An error's parameters would carry citizens' text into the logs.
+        self.engine = sql.create_engine(
+            url, pool_size=8, max_overflow=-1 if self._embedded else 16, hide_parameters=True
+        )
+        self.name = url.set(query={}).render_as_string(hide_password=True)
         # SQLite's own waiting sleeps and polls; a lock hands over at once.
         self._one_writer = threading.Lock() if self._embedded else nullcontext()
         if self._embedded:
@@ -32,6 +46,11 @@ class Database:
     def in_file(cls, path: Path, *, durable: bool = True) -> "Database":
         return cls(sql.URL.create("sqlite", database=str(path)), durable=durable)
 
+    @classmethod
+    def on_server(cls, url: str) -> "Database":
+        given = sql.make_url(url)
+        return cls(given.set(drivername="postgresql+psycopg", query=POSTGRESQL_DEFAULTS | dict(given.query)))
+
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent snapshot."""
@@ -39,6 +58,8 @@ class Database:
             snapshot = "BEGIN" if self._embedded else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
             connection.exec_driver_sql(snapshot)
             yield connection
+            if not self._embedded:
+                connection.commit()  # After a rollback, psycopg would prepare all its statements again.
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -54,15 +75,23 @@ class Database:
     def _outages(self) -> Iterator[None]:
         try:
             yield
+        except sql.exc.TimeoutError as error:
+            raise OutageError(f"Every connection to the database {self.name} is busy.") from error
         except DBAPIError as error:
-            if error.connection_invalidated or isinstance(error, OperationalError | InterfaceError):
-                raise OutageError(f"The database {self.name} cannot be used: {error.orig}") from error
+            state = getattr(error.orig, "sqlstate", None) or ""
+            if state == READ_ONLY:
+                self.engine.dispose()  # New connections find the new primary.
+            down = isinstance(error, OperationalError | InterfaceError) and not state.startswith(TOO_LARGE)
+            if down or error.connection_invalidated or state == READ_ONLY:
+                cause = str(error.orig).partition("\n")[0]
+                raise OutageError(f"The database {self.name} cannot be used: {cause}") from error
             raise
 
 
 def _configure_sqlite(driver: Any, durable: bool) -> None:
     driver.isolation_level = None  # `read` and `write` begin transactions themselves.
-    for pragma in ("busy_timeout=30000", "journal_mode=WAL", f"synchronous={'FULL' if durable else 'OFF'}"):
+    lasting = ("synchronous=FULL", "secure_delete=ON") if durable else ("synchronous=OFF",)
+    for pragma in ("busy_timeout=30000", "journal_mode=WAL", *lasting):
         driver.execute(f"PRAGMA {pragma}")
 
 

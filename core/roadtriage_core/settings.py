@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from roadtriage_core.damage import Damage
 from roadtriage_core.errors import UserError
 from roadtriage_core.inference import shipped_repository
+from roadtriage_core.scale_settings import ScaleSettings
 from roadtriage_core.server_settings import ServerSettings
 from roadtriage_core.vision import DEFAULT_MIN_CONFIDENCE
 
@@ -30,12 +31,10 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Settings(BaseSettings, ServerSettings):
+class Settings(BaseSettings, ServerSettings, ScaleSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True, extra="forbid")
 
     data_dir: Path = Field(Path("roadtriage-data"), description="Holds the embedded database and photos.")
-    database_url: SecretStr | None = Field(None, description="`postgresql://...`; otherwise SQLite in the data folder.")
-    store_url: str | None = Field(None, description="`s3://BUCKET/PREFIX`; otherwise the data folder.")
     models_dir: Path = Field(default_factory=shipped_repository, description="The embedded runtime's model repository.")
     precision: Literal["f32", "bf16"] | None = Field(None, description="By default the processor's fastest.")
     workers: int = Field(default_factory=lambda: min(_cores(), 8), ge=1, le=256, description="Photos handled at once.")

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 
 from obstore.exceptions import BaseError
-from obstore.store import LocalStore, ObjectStore
+from obstore.store import LocalStore, ObjectStore, S3Store
 
-from roadtriage_core.errors import OutageError
+from roadtriage_core.errors import OutageError, UserError
 
 
 class Store:
@@ -25,9 +26,17 @@ class Store:
         self.put(key, data)
 
     def get(self, key: str) -> bytes | None:
-        with self._outages(), suppress(FileNotFoundError):
-            return bytes(self._backend.get(key).bytes())
+        with self._outages():
+            try:
+                return bytes(self._backend.get(key).bytes())
+            except FileNotFoundError as error:
+                if "NoSuchBucket" in str(error):  # That says nothing about the photo.
+                    raise
         return None
+
+    def keys(self, folder: str) -> list[str]:
+        with self._outages():
+            return sorted(item["path"] for page in self._backend.list(folder) for item in page)
 
     def delete(self, key: str) -> None:
         with self._outages(), suppress(FileNotFoundError):
@@ -39,6 +48,18 @@ class Store:
             yield
         except (BaseError, OSError) as error:
             raise OutageError(f"The photo store {self.name} cannot be used: {str(error).splitlines()[0]}") from error
+
+
+class BucketStore(Store):
+    """Its endpoint, region and credentials come from the usual AWS_* variables."""
+
+    def __init__(self, url: str) -> None:
+        try:
+            # Whoever calls tries again later anyway, so a dead store must not hold a request for minutes.
+            backend = S3Store.from_url(url, retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=10)})
+        except BaseError as error:
+            raise UserError(f"The photo store {url} is not set up rightly: {str(error).splitlines()[0]}") from error
+        super().__init__(backend, url)
 
 
 class FolderStore(Store):

@@ -2,7 +2,10 @@
 
 import logging
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 from typing import Any, Protocol, Self
 
 import sqlalchemy as sql
@@ -14,10 +17,16 @@ from roadtriage_core.bus import Bus, Lane
 from roadtriage_core.database import Database, among
 from roadtriage_core.errors import OutageError
 from roadtriage_core.events import Event
+from roadtriage_core.tables.log import events as logged_events
 from roadtriage_core.tables.log import tasks
 
 RETRY_DELAYS_S = (1.0, 5.0, 30.0, 120.0)
 OUTAGE_DELAY_S = 2.0
+BACKGROUND_SLICE_S = 0.3
+
+ALIVE = sql.select(tasks.c.sequence, logged_events.c.at).where(
+    logged_events.c.sequence == tasks.c.sequence, ~tasks.c.dead
+)
 
 log = logging.getLogger(__name__)
 
@@ -75,41 +84,58 @@ class Workers:
         batch = self._bus.take(self._lanes, timeout_s)
         if not batch:
             return False
+        in_hand = deque(batch)
         try:
-            retries = self._handle(self._stages[str(batch[0].stage)], batch)
+            self._handle(self._stages[str(batch[0].stage)], in_hand)
         except OutageError as error:
-            self._bus.later(batch, OUTAGE_DELAY_S)
+            self._bus.later(list(in_hand), OUTAGE_DELAY_S)
             self._on_outage(error)
             self._stopping.wait(OUTAGE_DELAY_S / 10)
-            return True
-        for event in batch:
-            if event.sequence in retries:
-                self._bus.later([event], retries[event.sequence])
-        self._bus.done([event for event in batch if event.sequence not in retries])
+        except Exception:  # The thread must outlive whatever the database answers to the loop's own statements.
+            log.exception("Stage %s could not keep its books", batch[0].stage)
+            self._bus.later(list(in_hand), OUTAGE_DELAY_S)
+            self._on_outage(OutageError(f"The database {self._database.name} refused a statement."))
         return True
 
     def _serve(self) -> None:
         while not self._stopping.is_set():
             self.step(timeout_s=0.05)
 
-    def _handle(self, stage: Stage, batch: list[Event]) -> dict[int, float]:
-        """Gives the delay of each event that must be tried again."""
-        with self._database.read() as connection:
-            alive = sql.select(tasks.c.sequence).where(~tasks.c.dead)
-            due = {row.sequence for row in among(connection, alive, tasks.c.sequence, (e.sequence for e in batch))}
+    def _handle(self, stage: Stage, in_hand: deque[Event]) -> None:
+        """Removes from `in_hand` each event that it has answered the bus for."""
+        due, background = self._due(in_hand), in_hand[0].background
         findings: dict[int, Any] = {}
         failures: dict[int, Exception] = {}
-        for event in batch:
-            if event.sequence in due:
+        outage, deadline = None, time.monotonic() + BACKGROUND_SLICE_S
+        for count, event in enumerate(list(in_hand), 1):
+            if due.get(event.sequence) == event.at:
+                del due[event.sequence]  # A batch may hold an event twice.
                 try:
                     findings[event.sequence] = stage.examine(event.message)
-                except OutageError:
-                    raise
+                except OutageError as error:
+                    outage = error
                 except Exception as error:
                     failures[event.sequence] = error
-        failures |= self._record(stage, findings, batch[0].background)
-        delays = {sequence: self._count_failure(stage, sequence, error) for sequence, error in failures.items()}
-        return {sequence: delay for sequence, delay in delays.items() if delay is not None}
+            # The rest may need another model than the one that is down, or may be holding up a citizen's report.
+            if outage or (background and time.monotonic() > deadline):
+                self._bus.later([in_hand.pop() for _ in range(len(in_hand) - count)][::-1], 0)
+                break
+        failures |= self._record(stage, findings, background)
+        answered = [in_hand.popleft() for _ in range(len(in_hand) - bool(outage))]
+        failed = list({event.sequence: event for event in answered if event.sequence in failures}.values())
+        unanswered = {id(event) for event in failed}
+        self._bus.done([event for event in answered if id(event) not in unanswered])
+        in_hand.extendleft(reversed(failed))
+        for event in failed:
+            self._count_failure(event, failures[event.sequence])
+            in_hand.popleft()
+        if outage:
+            raise outage
+
+    def _due(self, batch: Iterable[Event]) -> dict[int, datetime]:
+        """The time tells an event from one that had its number before the database was restored from a backup."""
+        with self._database.read() as connection:
+            return {row[0]: row[1] for row in among(connection, ALIVE, tasks.c.sequence, (e.sequence for e in batch))}
 
     def _record(self, stage: Stage, findings: dict[int, Any], background: bool) -> dict[int, Exception]:
         if not findings:
@@ -133,12 +159,18 @@ class Workers:
         self._bus.publish(logged)
         return {}
 
-    def _count_failure(self, stage: Stage, sequence: int, error: Exception) -> float | None:
-        log.error("Stage %s failed on event %d", stage.name, sequence, exc_info=error)
-        failed = tasks.update().where(tasks.c.sequence == sequence)
+    def _count_failure(self, event: Event, error: Exception) -> None:
+        about = {"stage": event.stage, "sequence": event.sequence, "subject": event.subject}
+        log.error("Stage %s failed on event %d", event.stage, event.sequence, exc_info=error, extra=about)
+        failed = tasks.update().where(tasks.c.sequence == event.sequence)
         failed = failed.values(
             tries=tasks.c.tries + 1, dead=tasks.c.tries >= len(self._retry_delays_s), error=repr(error)
         )
         with self._database.write() as connection:
             task = connection.execute(failed.returning(tasks.c.tries, tasks.c.dead)).first()
-        return None if task is None or task.dead else self._retry_delays_s[task.tries - 1]
+        if task is None:
+            self._bus.done([event])
+        elif task.dead:
+            self._bus.bury(event, repr(error))
+        else:
+            self._bus.later([event], self._retry_delays_s[task.tries - 1])

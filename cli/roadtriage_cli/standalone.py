@@ -1,0 +1,83 @@
+"""A service as a process of its own, which waits for its servers and reports on itself."""
+
+import logging
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from typing import TypeVar
+
+import sqlalchemy as sql
+
+from roadtriage_cli.hosting import host, try_models
+from roadtriage_core.context import Context, open_context
+from roadtriage_core.errors import OutageError, UserError
+from roadtriage_core.monitoring.logs import log_as_json
+from roadtriage_core.settings import Settings
+
+FRONT = ("ingest", "console")  # They take reports and decisions while the broker is down.
+RETRY_S = 2.0
+Result = TypeVar("Result")
+
+log = logging.getLogger(__name__)
+
+
+def run_services(settings: Settings, names: Sequence[str]) -> None:
+    require_broker(settings)
+    log_as_json("+".join(names), settings.log_level)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # A container's first process would otherwise ignore it.
+    with closing(patiently(partial(open_context, settings))) as context, watched(context, names):
+        host(context, names, lambda ports: log.info("Started", extra={"http": ports.http, "grpc": ports.grpc}))
+
+
+def require_broker(settings: Settings) -> None:
+    if not settings.nats_url:
+        raise UserError(
+            "Separate services need ROADTRIAGE_NATS_URL. `roadtriage serve` runs them all without a broker."
+        )
+
+
+def patiently(attempt: Callable[[], Result]) -> Result:
+    while True:
+        try:
+            return attempt()
+        except OutageError as error:
+            log.warning("%s Trying again.", error)
+            time.sleep(RETRY_S)
+
+
+@contextmanager
+def watched(context: Context, names: Sequence[str]) -> Iterator[None]:
+    """Adds the metrics, probes and traces that the settings ask for."""
+    settings = context.settings
+    with ExitStack() as running:
+        if settings.metrics_port or settings.otlp_url:
+            from roadtriage_core.monitoring.metrics import Backlog, Metrics
+            from roadtriage_core.monitoring.probes import serving_probes
+            from roadtriage_core.monitoring.watched_bus import WatchedBus
+
+            metrics, traces = Metrics(), None
+            if settings.otlp_url:
+                from roadtriage_core.monitoring.tracing import Traces
+
+                traces = Traces(settings.otlp_url, settings.trace_share, "+".join(names), context.database)
+            context.bus = bus = WatchedBus(context.bus, metrics, traces)
+            if "console" in names:
+                metrics.registry.register(Backlog(context.database))
+            if settings.metrics_port:
+                checks: dict[str, Callable[[], None]] = {"/healthz": bus.check_progress}
+                checks["/readyz"] = partial(_check_ready, context, names)
+                running.enter_context(serving_probes((settings.host, settings.metrics_port), metrics.registry, checks))
+        yield
+
+
+def _check_ready(context: Context, names: Sequence[str]) -> None:
+    with context.database.read() as connection:
+        connection.execute(sql.select(1))
+    if not set(names) & set(FRONT):
+        context.bus.check()
+    if set(names) - {"prioritise", "console"}:
+        context.photos.store.get("readiness")
+    try_models(context, names)

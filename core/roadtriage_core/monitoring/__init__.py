@@ -1,0 +1,1 @@
+"""What an SRE sees of a service: metrics, probes, JSON logs and traces."""

@@ -1,0 +1,63 @@
+"""Every service as its own processes on NATS, PostgreSQL and Triton."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import sqlalchemy as sql
+
+from roadtriage_cli.services import NAMES
+from roadtriage_cli.standalone import FRONT
+from roadtriage_core.context import open_database
+from roadtriage_core.database import Database
+from roadtriage_core.schema import migrate
+from roadtriage_core.settings import Settings
+from roadtriage_core.tables.log import tasks
+from roadtriage_core.web import Scope
+from roadtriage_core.web.credentials import Kind, issue
+from tests.servers import Nats, Postgres, Service, Triton, free_port
+
+SENDER = "operator"
+
+
+@dataclass(frozen=True)
+class City:
+    folder: Path
+    nats: Nats
+    postgres: Postgres
+    triton: Triton
+    database_url: str
+    database: Database
+    replicas: dict[str, list[Service]]
+    authorisation: dict[str, str]
+
+    def url(self, name: str) -> str:
+        return f"http://127.0.0.1:{self.replicas[name][0].settings['port']}"
+
+    def idle(self) -> bool:
+        """True too when only dead letters are left."""
+        with self.database.read() as connection:
+            return connection.execute(sql.select(tasks).where(~tasks.c.dead).limit(1)).first() is None
+
+
+@contextmanager
+def city(folder: Path, triton: Triton, replicas: int, *, fsync: bool = False, **settings: object) -> Iterator[City]:
+    """`replicas` is for each worker; ingest and the console have one."""
+    with ExitStack() as running:
+        nats, postgres = running.enter_context(Nats()), running.enter_context(Postgres(fsync=fsync))
+        url = postgres.new_database()
+        database = running.enter_context(closing(open_database(Settings.model_validate({"database_url": url}))))
+        migrate(database)
+        with database.write() as connection:
+            token = issue(connection, Kind.KEY, SENDER, [Scope.ADMIN])[1]
+        settings |= {"data_dir": folder, "database_url": url, "nats_url": nats.url, "triton_url": triton.url}
+        services: dict[str, list[Service]] = {name: [] for name in NAMES}
+        for name in NAMES:
+            for _ in range(1 if name in FRONT else replicas):
+                service = running.push(Service("service", name, port=free_port(), grpc_port=0, **settings))
+                service.launch()
+                services[name].append(service)
+        for service in (service for group in services.values() for service in group):
+            service.wait_until_ready()
+        yield City(folder, nats, postgres, triton, url, database, services, {"Authorization": f"Bearer {token}"})

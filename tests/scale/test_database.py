@@ -1,0 +1,118 @@
+"""What SQLite and PostgreSQL both promise, and their migrations."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+import sqlalchemy as sql
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from roadtriage_core import database as db
+from roadtriage_core.context import open_context
+from roadtriage_core.errors import OutageError, UserError
+from roadtriage_core.settings import Settings, load_settings
+from roadtriage_core.tables import metadata
+from roadtriage_core.tables.dedupe import rulings
+from tests.scale.work import log, unfinished
+from tests.servers import Postgres, free_port
+
+NOON = datetime(2026, 7, 1, 12, 0, 0, 123456, ZoneInfo("America/Chicago"))
+
+
+@pytest.fixture
+def context(database_settings, running):
+    return running(closing(open_context(database_settings)))
+
+
+def test_the_migrations_give_the_tables_that_the_code_describes(context):
+    """If not: `alembic revision --autogenerate --rev-id NNNN -m "What changes."`."""
+    with context.database.read() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_a_newer_schema_is_refused(context):
+    with context.database.write() as connection:
+        connection.execute(sql.text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(UserError, match="revision 9999, and this roadtriage knows only") as refusal:
+        open_context(context.settings)
+    assert not isinstance(refusal.value, OutageError)
+
+
+def test_a_server_is_migrated_only_on_request(postgres):
+    with pytest.raises(OutageError, match="needs `roadtriage migrate`"):
+        open_context(Settings(database_url=postgres.new_database()))
+
+
+def test_rows_are_upserted_and_found_among_any_number(context):
+    with context.database.write() as connection:
+        db.upsert(connection, rulings, [{"report": n, "ruling": "old", "at": NOON} for n in (1, 2**40)])
+        db.upsert(connection, rulings, [{"report": 1, "ruling": "new", "at": NOON}])
+        wanted = [2**40, *range(db.MAX_PARAMETERS + 1)]
+        found = db.among(connection, sql.select(rulings), rulings.c.report, wanted)
+    assert found == [(1, "new", NOON), (2**40, "old", NOON)]
+    assert found[0].at.tzinfo is UTC
+
+
+def test_a_failed_write_leaves_nothing_and_is_no_outage(context):
+    with pytest.raises(sql.exc.IntegrityError) as failure, context.database.write() as connection:
+        for _ in range(2):
+            db.insert(connection, rulings, [{"report": 1, "ruling": "a citizen's words", "at": NOON}])
+    assert "citizen" not in str(failure.value)
+    with context.database.read() as connection:
+        assert connection.execute(sql.select(rulings)).all() == []
+
+
+def test_a_read_sees_one_snapshot(context):
+    count = sql.text("SELECT count(*) FROM events")
+    with context.database.read() as connection:
+        assert connection.scalar(count) == 0
+        log(context, "a")
+        assert connection.scalar(count) == 0
+
+
+def test_concurrent_writers_number_events_without_gaps(context):
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda number: log(context, f"{number}a", f"{number}b"), range(30)))
+    assert [task.sequence for task in unfinished(context)] == list(range(1, 61))
+
+
+def test_a_restart_is_an_outage_that_passes(running):
+    server = running(Postgres())
+    database = running(closing(db.Database.on_server(server.url("postgres"))))
+
+    def ask():
+        with database.read() as connection:
+            return connection.scalar(sql.select(1))
+
+    assert ask() == 1
+    server.stop()
+    for _ in ("an open connection", "a new one"):
+        with pytest.raises(OutageError, match=f"127.0.0.1:{server.port}"):
+            ask()
+    server.start()
+    assert ask() == 1
+
+
+def test_a_standby_is_an_outage(postgres_url, running):
+    settings = Settings(database_url=f"{postgres_url}?options=-c%20default_transaction_read_only%3Don")
+    with pytest.raises(OutageError, match="read-only"):
+        log(running(closing(open_context(settings))), "a")
+
+
+@pytest.mark.parametrize(
+    ("setting", "url"),
+    [
+        ("database_url", "postgresql://city:hunter2@127.0.0.1:{port}/roads"),
+        ("database_url", "postgresql://127.0.0.1:{port}/roads?password=hunter2"),
+        ("database_url", "postgresql://city:hunter2/x@127.0.0.1:{port}/roads"),
+        ("database_url", "mysql://city:hunter2@127.0.0.1:{port}/roads"),
+        ("nats_url", "city:hunter2@127.0.0.1:{port}"),
+    ],
+)
+def test_no_error_shows_a_password(setting, url):
+    with pytest.raises(UserError, match=r"127\.0\.0\.1|the form is") as error:
+        open_context(load_settings(**{setting: url.format(port=free_port())}))
+    assert "hunter2" not in str(error.value)
