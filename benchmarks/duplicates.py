@@ -49,7 +49,10 @@ def run(data: Path) -> list[Row]:
     groups = [list(group) for _, group in itertools.groupby(places, places.get)]
     ends = [name for group in groups for name in (group[0], group[-1])]
     rows = []
-    for title, names, target in (("all views", list(places), "0.99 / 0.95"), ("first and last", ends, "0.99 / 0.85")):
+    for title, names, target in (
+        ("all views", list(places), "0.99 / 0.95"),
+        ("first and last view", ends, "0.99 / 0.85"),
+    ):
         for method, links in methods.items():
             what = f"same place, {title}, precision / recall: {method}"
             rows.append((what, _precision_recall(names, links(names), places), target if method == "ours" else ""))

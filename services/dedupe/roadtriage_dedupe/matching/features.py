@@ -44,7 +44,7 @@ class Look:
 FLAT = Look("flat", horizon_heights=3.0, stretch=1.1, side_px=240, levels=4, points=500, min_support=4)
 STANDING = Look("standing", horizon_heights=0.8, stretch=1.5, side_px=360, levels=4, points=800, min_support=5)
 DRIVING = Look(
-    "driving", horizon_heights=0.2, stretch=0.8, side_px=280, levels=2, points=600, min_support=9, driving=True
+    "driving", horizon_heights=0.2, stretch=0.8, side_px=230, levels=2, points=650, min_support=9, driving=True
 )
 
 

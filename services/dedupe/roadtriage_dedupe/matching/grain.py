@@ -11,7 +11,7 @@ from roadtriage_core.arrays import Bools, Floats, Ints, Pixels
 from roadtriage_dedupe.matching.planes import CORNERS_XY, area, carry, pixels_to_box, render, seen_in_both
 
 MIN_PEAK, TOLERANCE_PX = 0.24, 1.5
-_TILE_PX, _STRIDE_PX, _REACH_PX, _CANVAS_PX = 32, 26, 8, 280
+_TILE_PX, _REACH_PX, _CANVAS_PX, _TILES_ACROSS = 32, 8, 280, 11
 _MIN_SHARED_AREA, _MIN_GRAIN = 0.05, 0.25
 _MAX_RIDGE = 0.6
 _PAINT_BRIGHTER_BY, _MIN_PAINT_AREA_PX = 25, 50
@@ -56,7 +56,8 @@ def compare(grey_a: Pixels, grey_b: Pixels, homography: Floats) -> Tiles | None:
     to_own = pixels_to_box((width, height), low_xy, high_xy)
     to_a, to_b = (to_own, homography @ to_own) if on_a else (np.linalg.inv(homography) @ to_own, to_own)
     outline_px = carry(outline_xy, np.linalg.inv(to_own)).astype(np.float32)
-    corners_xy = np.mgrid[: width - _TILE_PX + 1 : _STRIDE_PX, : height - _TILE_PX + 1 : _STRIDE_PX].reshape(2, -1).T
+    stride_px = max(_TILE_PX // 2, round(np.sqrt(area(outline_px)) / _TILES_ACROSS))
+    corners_xy = np.mgrid[: width - _TILE_PX + 1 : stride_px, : height - _TILE_PX + 1 : stride_px].reshape(2, -1).T
     middles_xy = corners_xy + (_TILE_PX - 1) / 2
     inside = np.array([cv2.pointPolygonTest(outline_px, xy, True) > _TILE_PX / 3 for xy in middles_xy.tolist()])
     a = _cut(render(grey_a, to_a, (width, height), outline_px.mean(axis=0)), corners_xy[inside])
