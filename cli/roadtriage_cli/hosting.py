@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -84,7 +85,9 @@ def try_models(context: Context, names: Sequence[str]) -> None:
 
 
 def _warm_up(context: Context, names: Sequence[str]) -> None:
-    """The first photo then waits for no compiler."""
+    """The first report then waits for no compiler and no slow import."""
+    if "prioritise" in names:
+        import_module("hdbscan")
     try:
         try_models(context, names)
     except OutageError as error:
