@@ -23,7 +23,7 @@ CHUNK = 1000
 NAMES = ("reports.jsonl", "defects.geojson", "clusters.geojson", "clusters.csv", "index.html", "masks", "photos")
 _NOTHING_KNOWN: Json = dict.fromkeys(
     ("lat", "lon", "taken_at", "width", "height", "road_fraction", "mask", "photo", "place_id", "duplicate_of")
-) | {"detections": [], "defect_ids": [], "models": []}
+) | {"note": None, "detections": [], "defect_ids": [], "models": []}
 
 
 class Input(NamedTuple):

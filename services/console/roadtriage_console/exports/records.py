@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sql
 from sqlalchemy import Connection
 
-from roadtriage_core import status
+from roadtriage_core import camera, status
 from roadtriage_core.database import Record, among
 from roadtriage_core.tables.dedupe import defects, sightings
 from roadtriage_core.tables.ingest import reports
@@ -30,19 +30,20 @@ def report_records(connection: Connection, ids: Collection[str]) -> list[tuple[R
     by_confidence = sql.select(detections).order_by(detections.c.confidence.desc(), detections.c.id)
     for row in among(connection, by_confidence, detections.c.report, numbers):
         found[row.report].append(row)
-    defect_of: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    seen: defaultdict[int, dict[int, Record]] = defaultdict(dict)
     for row in among(connection, sql.select(sightings).order_by(sightings.c.id), sightings.c.report, numbers):
-        defect_of[row.report][row.id] = row.defect_id
-    return [(facts, _report(facts, found[facts.number], defect_of[facts.number])) for facts in known]
+        seen[row.report][row.id] = row
+    return [(facts, _report(facts, found[facts.number], seen[facts.number])) for facts in known]
 
 
-def _report(facts: Record, found: list[Record], defect_of: dict[int, str]) -> Json:
+def _report(facts: Record, found: list[Record], seen: dict[int, Record]) -> Json:
     size = (facts.width_px, facts.height_px) * 2
     return {
         "id": facts.id,
         "source": facts.source,
         "status": facts.status,
         "reason": status.reason(facts),
+        "note": camera.note(facts.camera),
         "lat": facts.lat,
         "lon": facts.lon,
         "taken_at": iso(facts.taken_at),
@@ -54,15 +55,22 @@ def _report(facts: Record, found: list[Record], defect_of: dict[int, str]) -> Js
                 "class": row.damage_class,
                 "confidence": round(row.confidence, 6),
                 "box_xyxy": [round(share * side, 1) for share, side in zip(row.box_xyxy, size, strict=True)],
-                "defect_id": defect_of.get(row.id),
+                **_sighting(seen.get(row.id)),
             }
             for row in found
         ],
         "place_id": status.place_id(facts),
         "duplicate_of": status.duplicate_of(facts),
-        "defect_ids": list(dict.fromkeys(defect_of.values())),
+        "defect_ids": list(dict.fromkeys(row.defect_id for row in seen.values())),
         "models": sorted({facts.segmenter, *(row.model for row in found), facts.detector} - {None}),
     }
+
+
+def _sighting(row: Record | None) -> Json:
+    """Only a drone's detection has a size, and with it a place of its own."""
+    placed = row is not None and (row.length_m, row.area_m2) != (None, None)
+    ground = {name: getattr(row, name) if placed else None for name in ("lat", "lon", "length_m", "area_m2")}
+    return {"defect_id": row.defect_id if row else None} | ground
 
 
 def defect_features(connection: Connection, *conditions: sql.ColumnElement[bool]) -> Iterator[Json]:
@@ -80,11 +88,14 @@ def defect_features(connection: Connection, *conditions: sql.ColumnElement[bool]
                 "state": row.state,
                 "verified": row.confidence is not None,
                 "confidence": row.confidence and round(row.confidence, 6),
+                "length_m": row.length_m,
+                "area_m2": row.area_m2,
                 "score": row.score,
                 "cluster_id": row.cluster_id,
                 "rank_in_cluster": row.rank_in_cluster,
                 "report_ids": list(report_ids[row.id]),
                 "first_reported_at": iso(row.first_reported_at),
+                "closed_at": iso(row.closed_at),
             }
             yield _feature({"type": "Point", "coordinates": [row.lon, row.lat]}, properties)
 

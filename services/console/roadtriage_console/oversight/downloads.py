@@ -36,10 +36,10 @@ MEDIA_TYPES = {
 DEFECT_COLUMNS = {
     **dict.fromkeys(("id", "class", "state"), "TEXT"),
     "verified": "BOOLEAN",
-    **dict.fromkeys(("confidence", "score"), "DOUBLE"),
+    **dict.fromkeys(("confidence", "score", "length_m", "area_m2"), "DOUBLE"),
     "cluster_id": "TEXT",
     "rank_in_cluster": "INTEGER",
-    "first_reported_at": "DATETIME",
+    **dict.fromkeys(("first_reported_at", "closed_at"), "DATETIME"),
     "report_ids": "TEXT",
 }
 CLUSTER_COLUMNS = {"id": "TEXT", "rank": "INTEGER", "priority": "DOUBLE", "terms": "TEXT", "defect_ids": "TEXT"}
