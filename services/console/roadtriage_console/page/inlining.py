@@ -14,25 +14,27 @@ def data_url(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def import_map(entry: str) -> dict[str, dict[str, str]]:
-    """Every module that `entry` needs, named by its path under static/."""
-    modules: dict[str, str] = {}
+def modules(entry: str) -> dict[str, bytes]:
+    """Every module that `entry` needs, by its path under static/, and importing the others by theirs."""
+    sources: dict[str, bytes] = {}
 
     def add(name: str) -> None:
         def by_name(found: re.Match[str]) -> str:
             needed = posixpath.normpath(posixpath.join(posixpath.dirname(name), found[2]))
-            if needed not in modules:
+            if needed not in sources:
                 add(needed)
             return f'{found[1]}"{needed}"'
 
-        modules[name] = ""
-        source = (STATIC / name).read_bytes()
+        sources[name] = (STATIC / name).read_bytes()
         if not name.startswith("vendor/"):  # Each vendored file stands alone.
-            source = _IMPORT.sub(by_name, source.decode()).encode()
-        modules[name] = data_url("text/javascript", source)
+            sources[name] = _IMPORT.sub(by_name, sources[name].decode()).encode()
 
     add(entry)
-    return {"imports": modules}
+    return sources
+
+
+def import_map(entry: str) -> dict[str, dict[str, str]]:
+    return {"imports": {name: data_url("text/javascript", source) for name, source in modules(entry).items()}}
 
 
 def style(name: str) -> str:

@@ -1,6 +1,7 @@
 """A square of street seen from straight above: asphalt, its markings and its damage."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -30,7 +31,7 @@ def draw_ground(random: Generator, damage: Sequence[Damage]) -> Pixels:
             _dig_pothole(random, grey, soil, centre_xy)
         else:
             _crack(random, grey, kind, centre_xy)
-    warmth = random.uniform(-0.02, 0.04) + 0.13 * soil
+    warmth = random.uniform(-0.02, 0.04) + 0.08 * soil
     rgb = cv2.merge([cv2.convertScaleAbs(plane) for plane in (grey * (1 + warmth), grey, grey * (1 - 1.3 * warmth))])
     _lay_verge(random, rgb, grain)
     return np.asarray(rgb, np.uint8)
@@ -80,7 +81,7 @@ def _dig_pothole(random: Generator, grey: Field, soil: Field, centre_xy: Points)
 def _crack(random: Generator, grey: Field, kind: Damage, centre_xy: Points) -> None:
     if kind is Damage.ALLIGATOR_CRACK:
         corners = np.mgrid[-3:4, -4:5].transpose(1, 2, 0) * (27, 31) + random.normal(0, 7.5, (7, 9, 2)) + centre_xy
-        sides = [pair for row in (*corners, *corners.swapaxes(0, 1)) for pair in zip(row, row[1:], strict=False)]
+        sides = [pair for row in (*corners, *corners.swapaxes(0, 1)) for pair in pairwise(row)]
         paths = [_wander(random, np.array(pair), 2) for pair in sides if random.random() < 0.8]
     else:
         half_xy = (random.normal(0, 14), 170) if kind is Damage.LONGITUDINAL_CRACK else (170, random.normal(0, 12))
@@ -88,7 +89,7 @@ def _crack(random: Generator, grey: Field, kind: Damage, centre_xy: Points) -> N
     ink = np.zeros(grey.shape, np.uint8)
     for path in paths:
         for piece in np.array_split(np.stack([path[:-1], path[1:]], 1).astype(np.int32), 1 + len(path) // 8):
-            cv2.polylines(ink, list(piece), False, int(random.integers(150, 230)), int(random.integers(1, 4)))
+            cv2.polylines(ink, list(piece), False, int(random.integers(110, 220)), 2)
     grey *= 1 - (cv2.GaussianBlur(ink, (3, 3), 0) * np.float32(0.8) + cv2.blur(ink, (11, 11)) * np.float32(0.3)) / 255
 
 

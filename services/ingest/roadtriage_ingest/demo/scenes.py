@@ -40,5 +40,6 @@ def draw_letter() -> bytes:
 
 def _marked_jpeg(rgb: Pixels) -> bytes:
     bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
+    cv2.rectangle(bgr, (0, HEIGHT_PX - 26), (140, HEIGHT_PX), (70, 70, 70), cv2.FILLED)
     cv2.putText(bgr, "drawn, not a photo", (8, HEIGHT_PX - 9), cv2.FONT_HERSHEY_SIMPLEX, 0.45, (255, 255, 255), 1)
     return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()

@@ -63,8 +63,8 @@ export function MapFrame({ name, bounds, embedded = false, children }) {
   }, []);
   useEffect(() => {
     if (!map || !bounds || shown.current === String(bounds)) return;
+    map.fitBounds(bounds, { ...FIT, linear: true, duration: shown.current === "null" ? 0 : 400 });
     shown.current = String(bounds);
-    map.fitBounds(bounds, { ...FIT, linear: true, duration: 400 });
   }, [map, String(bounds)]);
   return html`<div class="map">
     <div class="map-canvas" ref=${container} hidden=${failed}></div>

@@ -31,7 +31,7 @@ const collection = (features) => ({ type: "FeatureCollection", features });
 export const feature = (type, coordinates, properties = {}) => ({ type: "Feature", geometry: { type, coordinates }, properties });
 
 export const defectPoint = (defect, selected = false) =>
-  feature("Point", [defect.lon, defect.lat], { id: defect.id, class: defect.class, verified: defect.verified, selected });
+  feature("Point", [defect.lon, defect.lat], { id: defect.id, class: defect.damage_class, verified: defect.verified, selected });
 
 export const ownStyle = () => ({
   version: 8,

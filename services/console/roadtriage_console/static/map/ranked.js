@@ -28,12 +28,13 @@ const RankMarker = (cluster) =>
   html`<a class="rank ${urgency(cluster.rank)}" href=${link("clusters", cluster.id)}
     aria-label="Rank ${cluster.rank}, priority ${number(cluster.priority)}">${cluster.rank}</a>`;
 
-function Legend({ defects }) {
+function Legend({ defects, truncated }) {
   if (!defects) return html`<p class="legend">Clusters by priority <span class="ramp"></span> Zoom in for single defects</p>`;
-  const present = new Set(defects.map((defect) => defect.class));
+  const present = new Set(defects.map((defect) => defect.damage_class));
   return defects.length > 0 && html`<p class="legend">
     ${CLASSES.filter((name) => present.has(name)).map((name) => html`<span><${Dot} name=${name} />${label(name)}</span>`)}
     ${defects.some((defect) => !defect.verified) && html`<span><span class="dot hollow"></span>Unverified</span>`}
+    ${truncated && html`<strong>Zoom in to see all</strong>`}
   </p>`;
 }
 
@@ -54,7 +55,7 @@ export function RankedLayers({ map, clusters, loadDetail, clusterId, defect, onV
     let wanted = true;
     loadDetail(view).then((loaded) => wanted && setDetail(loaded), () => wanted && setDetail(null));
     return () => (wanted = false);
-  }, [clusters, String(view)]);
+  }, [clusters, loadDetail, String(view)]);
 
   const dot = (cluster) =>
     feature("Point", [cluster.lon, cluster.lat], { id: cluster.id, weight: Math.sqrt(cluster.priority / (clusters[0].priority || 1)) });
@@ -66,5 +67,5 @@ export function RankedLayers({ map, clusters, loadDetail, clusterId, defect, onV
 
   // A marker would hide the defects of the cluster that is being looked at.
   const marked = clusterId ? clusters.filter((cluster) => cluster.id !== clusterId) : clusters;
-  return html`<${Markers} map=${map} places=${marked} marker=${RankMarker} /><${Legend} defects=${detail?.defects} />`;
+  return html`<${Markers} map=${map} places=${marked} marker=${RankMarker} /><${Legend} ...${detail} />`;
 }

@@ -39,7 +39,7 @@ export function RankedView({ route: [kind, id] }) {
   return html`<main class="workspace">
     <div class="panel" key=${`${kind}/${id}`}>
       ${defect
-        ? html`<${DefectDetail} defect=${defect} reports=${defect.reports} terms=${[{ name: defect.class, count: 1, value: defect.score }]} />`
+        ? html`<${DefectDetail} defect=${defect} reports=${defect.reports} terms=${[{ name: defect.damage_class, count: 1, value: defect.score }]} />`
         : cluster
           ? html`<${ClusterDetail} cluster=${cluster} defects=${cluster.defects} />`
           : html`<${Lists} lone=${kind === "lone"} />`}

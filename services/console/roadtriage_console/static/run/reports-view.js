@@ -24,7 +24,7 @@ export function ReportsView({ route: [, status] }) {
         { href: link("reports"), text: "All", count: reports.length, current: !byStatus.has(status) },
         ...[...byStatus].map(([name, group]) => ({ href: link("reports", name), text: label(name), count: group.length, current: name === status })),
       ]} />
-      ${reports.some((report) => report.photo) && html`<${OverlayControls} overlay=${overlay} />`}
+      ${reports.some((report) => report.photo_url) && html`<${OverlayControls} overlay=${overlay} />`}
     </div>
     <${Paged} key=${status} look="gallery" size=${48} items=${shown} item=${(report) => html`<${ReportCard} report=${report} overlay=${overlay} />`} />
     ${!shown.length && html`<${Empty} icon="filter" title="No report matches" />`}

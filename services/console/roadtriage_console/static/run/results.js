@@ -1,9 +1,12 @@
 // The run's results, which the page holds as tables: a row of column names, then the rows.
+// The shared views know fields by the names that REST gives them.
+const RENAMED = { class: "damage_class", photo: "photo_url", mask: "mask_url" };
+
 function table(name) {
   const [columns, ...rows] = JSON.parse(document.getElementById(name).textContent);
   return rows.map((row, key) => {
     const record = { key };
-    columns.forEach((column, index) => (record[column] = row[index]));
+    columns.forEach((column, index) => (record[RENAMED[column] ?? column] = row[index]));
     return record;
   });
 }
@@ -17,11 +20,12 @@ export const defectById = new Map(defects.map((defect) => [defect.id, Object.ass
 
 const listed = new Set(); // The same report may be among the inputs twice.
 for (const report of reports) {
+  for (const found of report.detections) found.damage_class = found.class;
   if (listed.has(report.id)) continue;
   listed.add(report.id);
   for (const defect of report.defect_ids.map((id) => defectById.get(id)).filter(Boolean)) {
     defect.reports.push(report);
-    defect.photo ??= report.photo;
+    defect.photo_url ??= report.photo_url;
   }
 }
 for (const defect of defects) {
@@ -31,5 +35,5 @@ for (const defect of defects) {
 for (const cluster of clusters) cluster.defect_count = cluster.defects.length;
 
 export const lonePotholes = clusters
-  .filter((cluster) => cluster.defect_count === 1 && cluster.defects[0].class === "pothole")
+  .filter((cluster) => cluster.defect_count === 1 && cluster.defects[0].damage_class === "pothole")
   .map((cluster) => cluster.defects[0]);

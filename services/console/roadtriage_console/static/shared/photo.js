@@ -12,22 +12,23 @@ function Box({ found, report, faint }) {
     top: share(top, report.height),
     width: share(right - left, report.width),
     height: share(bottom - top, report.height),
-    "--colour": CLASS_COLOURS[found.class],
+    "--colour": CLASS_COLOURS[found.damage_class],
   };
   // A label goes where the photo has room for it.
   const look = [faint && "faint", top < report.height * 0.08 && "inside", left > report.width * 0.6 && "leftward"];
   return html`<span class="box ${look.filter(Boolean).join(" ")}" style=${style}>
-    <span>${label(found.class)} ${percent(found.confidence)}</span>
+    <span>${label(found.damage_class)} ${percent(found.confidence)}</span>
   </span>`;
 }
 
 /** With `defectId`, the boxes of other defects are faint. `overlay` is from `useOverlay`. */
-export function Photo({ report, overlay, defectId }) {
+export function Photo({ report, overlay, defectId, children }) {
   const boxes = overlay.boxes ? report.detections.filter((found) => found.confidence >= overlay.confidence) : [];
   return html`<span class="photo" style=${{ "--ratio": report.width / report.height }}>
-    <img src=${report.photo} loading="lazy" alt="Photo with ${count(report.detections.length, "detection")}" />
-    ${overlay.mask && report.mask && html`<span class="mask"><img src=${report.mask} loading="lazy" alt="" /></span>`}
+    <img src=${report.photo_url} loading="lazy" alt="Photo with ${count(report.detections.length, "detection")}" />
+    ${overlay.mask && report.mask_url && html`<span class="mask"><img src=${report.mask_url} loading="lazy" alt="" /></span>`}
     ${boxes.map((found) => html`<${Box} found=${found} report=${report} faint=${defectId && found.defect_id !== defectId} />`)}
+    ${children}
   </span>`;
 }
 

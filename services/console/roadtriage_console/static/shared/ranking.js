@@ -22,13 +22,12 @@ export const ClusterRow = ({ cluster, highest }) =>
 
 export const DefectRow = ({ defect, note }) =>
   html`<a class="row" href=${link("defects", defect.id)}>
-    <span class="thumb">${defect.photo ? html`<img src=${defect.photo} loading="lazy" alt="" />` : html`<${Icon} name="pin" />`}</span>
+    <span class="thumb">${defect.photo_url ? html`<img src=${defect.photo_url} loading="lazy" alt="" />` : html`<${Icon} name="pin" />`}</span>
     <span class="grow">
-      <strong><${Dot} name=${defect.class} />${label(defect.class)}</strong>
-      ${defect.state !== "open" && html` <${Badge} name=${defect.state} />`}
+      <strong><${Dot} name=${defect.damage_class} />${label(defect.damage_class)}</strong>
+      ${defect.state && defect.state !== "open" && html` <${Badge} name=${defect.state} />`}
       <small>
-        ${defect.confidence === null ? "Unverified" : `${percent(defect.confidence)} confident`}
-        ${" · "}${note ?? `first reported ${day(defect.first_reported_at)}`}
+        ${note ?? (defect.verified ? `${percent(defect.confidence)} confident` : "Unverified")} · reported ${day(defect.first_reported_at)}
       </small>
     </span>
     ${defect.score != null && html`<span class="score">${number(defect.score)}<small>score</small></span>`}
@@ -39,7 +38,7 @@ export const ClusterDetail = ({ cluster, defects, children }) =>
       <${Back} href=${link("clusters")}>Ranked clusters<//>
       <header>
         <${Rank} rank=${cluster.rank} />
-        <div><${Heading}>Cluster ${cluster.id}<//><small>${count(defects.length, "defect")} around ${position(cluster)}</small></div>
+        <div><${Heading}>Cluster ${cluster.id}<//><small>${count(cluster.defect_count, "defect")} around ${position(cluster)}</small></div>
       </header>
       ${children}
       <h2>Why it ranks here</h2>

@@ -4,14 +4,16 @@ import { html, useLayoutEffect, useRef, useState } from "./view.js";
 import { CLASS_COLOURS, label, number } from "./words.js";
 
 const TONES = {
-  good: ["accepted", "repaired", "completed", "done"],
-  info: ["open", "duplicate", "pending", "dispatched"],
-  warn: ["no_road", "needs_location", "reused_photo", "unverified", "recurrence", "possible_duplicate"],
-  bad: ["unreadable", "overdue", "failed"],
+  good: ["accepted", "repaired", "completed", "done", "totals_reconcile", "active"],
+  info: ["open", "duplicate", "pending", "running"],
+  warn: ["no_road", "needs_location", "reused_photo", "unverified", "paused", "totals_do_not_reconcile_yet"],
+  bad: ["unreadable", "failed"],
 };
 const toneOf = (name) => Object.keys(TONES).find((tone) => TONES[tone].includes(name)) ?? "plain";
 
 export const Badge = ({ name }) => html`<span class="badge ${toneOf(name)}">${label(name)}</span>`;
+
+export const Alert = ({ error }) => error && html`<p class="alert bad" role="alert">${error.message}</p>`;
 
 export const Dot = ({ name }) => html`<span class="dot" style=${{ "--colour": CLASS_COLOURS[name] }}></span>`;
 
@@ -53,6 +55,22 @@ export function Paged({ items, item, size = 50, look = "rows" }) {
       Show more (${number(items.length - shown)} left)
     </button>`}`;
 }
+
+/** `columns` maps a heading to a function of a row. Headings in `numbers` are set to the right. */
+export function Table({ name, columns, rows, numbers = [] }) {
+  const look = (heading) => (numbers.includes(heading) ? "number" : "");
+  return html`<div class="scroller" role="group" aria-label=${name} tabindex="0"><table>
+    <thead><tr>${Object.keys(columns).map((heading) => html`<th class=${look(heading)}>${heading}</th>`)}</tr></thead>
+    <tbody>
+      ${rows.map((row) => html`<tr key=${row.id ?? row.name}>
+        ${Object.entries(columns).map(([heading, cell]) => html`<td class=${look(heading)}>${cell(row)}</td>`)}
+      </tr>`)}
+    </tbody>
+  </table></div>`;
+}
+
+export const Card = ({ title, about, children }) =>
+  html`<section class="card"><div><h2>${title}</h2>${about && html`<small>${about}</small>`}</div>${children}</section>`;
 
 export function Dialog({ title, onClose, wide, children }) {
   const dialog = useRef();

@@ -1,0 +1,87 @@
+// What an operator can decide about a defect.
+import { chosenPosition, PositionPicker, usePosition } from "../map/picker.js";
+import { path } from "../shared/api.js";
+import { Ask, Choice, fault, Field, Options, Tick } from "../shared/forms.js";
+import { html } from "../shared/view.js";
+import { CLASSES, count, day, distance, label } from "../shared/words.js";
+import { Waiting } from "./listing.js";
+import { act, attempt, useLive } from "./live.js";
+
+const MERGE_REACH_M = 100;
+const MOST_CANDIDATES = 12;
+const DEGREE_M = 111_195;
+const OUTCOMES = {
+  repaired: "Damage photographed here afterwards is a recurrence.",
+  duplicate: "It is being dealt with elsewhere.",
+  not_ours: "Another authority or owner is responsible.",
+  no_action: "It is real, and no repair is planned.",
+  dismissed: "It is not damage.",
+};
+
+export const decide = (done, defect, verb, body) => act(done, "POST", path`defects/${defect.id}/${verb}`, body);
+
+export const DoneAt = () => html`<${Field} text="Repaired at" hint="Leave it empty for now." type="datetime-local" name="at" />`;
+export const doneAt = (data) => (data.get("at") ? new Date(data.get("at")).toISOString() : null);
+
+export function PinFields({ start }) {
+  return html`<${PositionPicker} position=${usePosition(start)} />`;
+}
+
+const Close = ({ defect }) =>
+  html`<${Ask} text="Close…" look="primary" title="Close this defect" submit="Close defect"
+    onSubmit=${(data) => decide("The defect is closed.", defect, "close", { outcome: data.get("outcome"), at: doneAt(data) })}>
+    <${Choice} legend="Outcome" name="outcome" hints=${OUTCOMES} chosen=${["repaired"]} />
+    <${DoneAt} />
+  <//>`;
+
+const Reclassify = ({ defect }) =>
+  html`<${Ask} text="Change class…" title="Change the class" submit="Change class"
+    onSubmit=${(data) => decide("The class is changed.", defect, "reclassify", Object.fromEntries(data))}>
+    <${Field} as="select" text="Class" name="damage_class"><${Options} names=${CLASSES} chosen=${defect.damage_class} /><//>
+  <//>`;
+
+const Move = ({ defect }) =>
+  html`<${Ask} text="Move pin…" title="Move the pin" submit="Move pin"
+    onSubmit=${(data) => decide("The pin is moved.", defect, "move", chosenPosition(data))}>
+    <${PinFields} start=${defect} />
+  <//>`;
+
+function Neighbours({ defect }) {
+  const squeeze = Math.cos((defect.lat * Math.PI) / 180);
+  const [across, up] = [MERGE_REACH_M / DEGREE_M / squeeze, MERGE_REACH_M / DEGREE_M];
+  const { data, error } = useLive(`defects?limit=500&bbox=${[defect.lon - across, defect.lat - up, defect.lon + across, defect.lat + up]}`);
+  if (!data) return html`<${Waiting} error=${error} />`;
+  const apartM = (other) => DEGREE_M * Math.hypot(other.lat - defect.lat, (other.lon - defect.lon) * squeeze);
+  const others = data.items.filter((other) => other.id !== defect.id).sort((one, other) => apartM(one) - apartM(other));
+  return html`<fieldset>
+    <legend>${others.length ? "The nearest open defects" : `No other open defect is within ${MERGE_REACH_M} m.`}</legend>
+    ${others.slice(0, MOST_CANDIDATES).map((other) => html`<${Tick} key=${other.id} type="radio" name="near_id" value=${other.id}
+      hint="${other.id} · ${count(other.report_count, "report")} since ${day(other.first_reported_at)}">
+      ${label(other.damage_class)}, ${distance(apartM(other))} away
+    <//>`)}
+  </fieldset>`;
+}
+
+function Merge({ defect }) {
+  function merge(data) {
+    const other_id = data.get("other_id").trim() || data.get("near_id");
+    if (!other_id) throw fault("other_id", "Choose a defect, or give its id.");
+    return decide("The defects are merged.", defect, "merge", { other_id });
+  }
+  return html`<${Ask} text="Merge…" title="Merge with another defect" submit="Merge" onSubmit=${merge}>
+    <${Neighbours} defect=${defect} />
+    <${Field} text="Or another defect's id" name="other_id" autocomplete="off" />
+  <//>`;
+}
+
+export const Corrections = ({ defect }) =>
+  html`<div class="actions">
+    ${defect.state === "open"
+      ? html`<${Close} defect=${defect} /><${Reclassify} defect=${defect} /><${Move} defect=${defect} /><${Merge} defect=${defect} />`
+      : html`<button onClick=${attempt(() => decide("The defect is open again.", defect, "reopen"))}>Reopen</button>`}
+  </div>`;
+
+export const Split = ({ defect, report }) =>
+  html`<button onClick=${attempt(() => decide("The report is now a defect of its own.", defect, "split", { report_ids: [report.id] }))}>
+    Split off
+  </button>`;

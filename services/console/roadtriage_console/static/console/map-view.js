@@ -1,0 +1,94 @@
+// The live map, with a list, a cluster or a defect beside it.
+import { boundsOf, MapFrame } from "../map/frame.js";
+import { RankedLayers } from "../map/ranked.js";
+import { call, path } from "../shared/api.js";
+import { ClusterDetail, ClusterRow, DefectRow } from "../shared/ranking.js";
+import { link } from "../shared/route.js";
+import { html, useMemo, useRef } from "../shared/view.js";
+import { Back, Empty, Facts, Heading, Tabs } from "../shared/widgets.js";
+import { day, number } from "../shared/words.js";
+import { DefectPanel } from "./defect.js";
+import { Filters, filters, filtersSet, useFilterQuery } from "./filters.js";
+import { Listing, rows, Waiting } from "./listing.js";
+import { may, useLive } from "./live.js";
+import { SendCrew } from "./orders.js";
+
+const LISTS = { clusters: "Clusters", defects: "Defects", lone: "Lone potholes", overdue: "Overdue" };
+
+const asCluster = ([id, rank, priority, lat, lon, defect_count]) => ({ id, rank, priority, lat, lon, defect_count });
+const asDefect = ([id, damage_class, , verified, lat, lon]) => ({ id, damage_class, verified, lat, lon });
+
+const detailLoader = (filterQuery) => async (view) => {
+  const { defects, outlines, truncated } = await call("GET", `map/view?view=${view}&${filterQuery}`);
+  return { defects: defects.map(asDefect), outlines: Object.entries(outlines).map(([id, ring]) => ({ id, ring })), truncated };
+};
+
+const Nothing = () =>
+  filtersSet(filters.get())
+    ? html`<${Empty} icon="filter" title="Nothing passes the filters" />`
+    : html`<${Empty} icon="upload" title="Nothing is waiting for a crew">
+        Drop a folder of photos or a 311 CSV on this page, or share the <a href="/report">citizen's form</a>.
+      <//>`;
+
+function List({ name, filterQuery, highest }) {
+  if (name === "clusters" || name === "defects") {
+    const row = (item) => (name === "clusters" ? html`<${ClusterRow} cluster=${item} highest=${highest} />` : html`<${DefectRow} defect=${item} />`);
+    return html`<${Listing} where="${name}?${filterQuery}" empty=${html`<${Nothing} />`}>${rows(row)}<//>`;
+  }
+  const [where, about] = name === "lone"
+    ? ["lone-potholes", "Potholes in a cluster of one or two, which a sum can hide."]
+    : ["overdue", "Open defects past the policy's deadline."];
+  const note = (defect) => `${defect.due_at ? `Due ${day(defect.due_at)}` : "No deadline"}${defect.work_order_id ? " · crew sent" : ""}`;
+  return html`<p class="hint">${about} The longest waiting come first, whatever the filters.</p>
+    <${Listing} where="lists/${where}?" empty=${html`<${Empty} title="There are none" />`}>
+      ${rows((defect) => html`<${DefectRow} defect=${defect} note=${note(defect)} />`)}
+    <//>`;
+}
+
+function Lists({ kind, clusters, filterQuery, view }) {
+  const closed = filters.get().state !== "open"; // Only open defects are in clusters.
+  const name = kind in LISTS && !(closed && kind === "clusters") ? kind : closed ? "defects" : "clusters";
+  const sum = (field) => number(clusters.reduce((total, cluster) => total + cluster[field], 0), 1);
+  return html`<div class="detail">
+      <${Heading}>Where to send crews<//>
+      ${!closed && html`<${Facts} look="figures" items=${clusters
+        ? { Clusters: number(clusters.length), "Defects in them": sum("defect_count"), "Total priority": sum("priority") }
+        : { Clusters: "…", "Defects in them": "…", "Total priority": "…" }} />`}
+      <${Filters} view=${view} />
+    </div>
+    <${Tabs} name="Lists" tabs=${Object.entries(LISTS).map(([each, text]) => ({ href: link(each), text, current: each === name }))} />
+    <${List} key=${name} name=${name} filterQuery=${filterQuery} highest=${clusters?.[0]?.priority ?? Infinity} />`;
+}
+
+export function MapView({ route: [kind, id] }) {
+  const filterQuery = useFilterQuery();
+  const view = useRef();
+  const overview = useLive(`map?${filterQuery}`);
+  const shown = overview.data ?? overview.earlier;
+  const clusters = useMemo(() => shown?.clusters.map(asCluster), [shown]);
+  const loadDetail = useMemo(() => detailLoader(filterQuery), [filterQuery]);
+  const chosen = useLive(id && path`${kind}/${id}`);
+  const [cluster, defect] = kind === "clusters" ? [chosen.data] : [undefined, chosen.data];
+
+  // The map moves when the operator chooses something, and never because the data changed.
+  const { bbox } = filters.get();
+  const bounds = useMemo(() => {
+    if (id) return boundsOf(cluster?.defects ?? (defect ? [defect] : []));
+    return bbox ? bbox.split(",").map(Number) : boundsOf(clusters ?? []);
+  }, [id, chosen.data?.id, bbox, !clusters?.length]);
+
+  return html`<main class="workspace">
+    <div class="panel" key=${id}>
+      ${!id && html`<${Lists} kind=${kind} clusters=${clusters} filterQuery=${filterQuery} view=${view} />`}
+      ${cluster && html`<${ClusterDetail} cluster=${cluster} defects=${cluster.defects}>
+        ${may("operate") && html`<${SendCrew} cluster=${cluster} />`}
+      <//>`}
+      ${defect && html`<${DefectPanel} defect=${defect} />`}
+      ${id && !chosen.data && html`<div class="detail"><${Back} href=${link("clusters")}>Ranked clusters<//></div><${Waiting} error=${chosen.error} />`}
+    </div>
+    <${MapFrame} name="Map of ranked clusters" bounds=${bounds}>
+      ${(map) => clusters && html`<${RankedLayers} map=${map} clusters=${clusters} loadDetail=${loadDetail}
+        clusterId=${cluster?.id ?? defect?.cluster_id} defect=${defect} onView=${(seen) => (view.current = seen)} />`}
+    <//>
+  </main>`;
+}

@@ -1,0 +1,95 @@
+// What the city cares about, how soon, and what it costs.
+import { query } from "../shared/api.js";
+import { Ask, fault, Field, Form } from "../shared/forms.js";
+import { html } from "../shared/view.js";
+import { Card, Dot, Heading, Table } from "../shared/widgets.js";
+import { CLASSES, count, day, label, number } from "../shared/words.js";
+import { Waiting } from "./listing.js";
+import { act, attempt, may, useLive } from "./live.js";
+import { NumberInput, readNumber } from "./numbers.js";
+
+const BY_CLASS = { weights: "Weight", deadline_days: "Deadline in days", unit_costs: "Cost of a repair" };
+const UPLIFTS = {
+  uplift_per_30_days: ["Age", "For each 30 days since the first report"],
+  uplift_per_10k_vehicles: ["Traffic", "For each 10,000 vehicles a day"],
+  uplift_per_accident: ["Accidents", "For each accident nearby"],
+  max_uplift: ["Limit", "The most that each of these adds"],
+  road_radius_m: ["Reach of a road", "In metres"],
+  accident_radius_m: ["Reach of an accident", "In metres"],
+};
+const LAYERS = { roads: "OpenStreetMap (XML or PBF) or GeoJSON, for road class and traffic.", accidents: "Points, as CSV or GeoJSON." };
+
+/** A field is named as `trip_cost` or `weights.pothole`. An empty one is left out. */
+function policyIn(data) {
+  const policy = { weights: {}, deadline_days: {}, unit_costs: {}, road_class_uplifts: {} };
+  for (const name of data.keys()) {
+    const [, field, key] = /^([^.]+)(?:\.(.+))?$/s.exec(name);
+    const value = readNumber(data, name);
+    if (value === null && field === "weights") throw fault(name, "Each class needs a weight; 0 leaves it out of the score.");
+    if (value !== null && key) policy[field][key] = value;
+    else if (value !== null) policy[field] = value;
+  }
+  return policy;
+}
+
+function PolicyForm({ policy, roadClasses }) {
+  const cell = (field, heading) => ({ name }) =>
+    html`<${NumberInput} name="${field}.${name}" value=${policy[field][name]} aria-label="${heading}: ${label(name)}" />`;
+  const single = (name, text, hint) => html`<${Field} as=${NumberInput} text=${text} hint=${hint} name=${name} value=${policy[name]} />`;
+  const columns = Object.fromEntries(Object.entries(BY_CLASS).map(([field, heading]) => [heading, cell(field, heading)]));
+  const roads = [...new Set([...Object.keys(roadClasses), ...Object.keys(policy.road_class_uplifts)])].sort();
+  return html`<${Form} submit="Save and rank again" onSubmit=${(data) => act("The policy is saved.", "PUT", "policy", policyIn(data))}>
+    <div class="columns">
+      <${Card} title="Classes of damage" about="A cluster's priority is the sum of its defects' scores. Deadlines count from the first report.">
+        <${Table} name="Classes" rows=${CLASSES.map((name) => ({ name }))} numbers=${Object.values(BY_CLASS)}
+          columns=${{ Class: ({ name }) => html`<${Dot} name=${name} />${label(name)}`, ...columns }} />
+        <div class="halves">${single("trip_cost", "Cost of a trip", "Of sending a crew to one cluster")}</div>
+      <//>
+      <${Card} title="Uplifts" about="A defect scores its weight × (1 + its uplifts), so 0.5 adds half. Traffic and accidents need their files.">
+        <div class="halves">${Object.entries(UPLIFTS).map(([name, words]) => single(name, ...words))}</div>
+        ${roads.length > 0 && html`<${Table} name="Road classes" rows=${roads.map((name) => ({ name }))} numbers=${["Roads", "Uplift"]} columns=${{
+          "Road class": ({ name }) => label(name),
+          Roads: ({ name }) => number(roadClasses[name] ?? 0),
+          Uplift: cell("road_class_uplifts", "Uplift"),
+        }} />`}
+      <//>
+    </div>
+  <//>`;
+}
+
+function Layer({ kind, layer }) {
+  const upload = (data) => act("The file is loaded.", "PUT", `layers/${kind}?${query({ name: data.get("file").name.slice(-200) })}`, data.get("file"));
+  return html`<${Card} title=${label(kind)} about=${LAYERS[kind]}>
+    <p>${layer
+      ? html`<strong>${layer.name}</strong>
+          <small>${count(layer.feature_count, "feature")}, ${number(layer.skipped_count)} skipped · ${day(layer.uploaded_at)} by ${layer.uploaded_by}</small>`
+      : "No file is loaded."}</p>
+    <div class="actions">
+      <${Ask} text="Load ${kind}…" title="Load ${kind}" submit="Load file" onSubmit=${upload}>
+        <${Field} text="File" hint=${LAYERS[kind]} type="file" name="file" required />
+      <//>
+      ${layer && html`<button class="danger" onClick=${attempt(() => act("The file is removed.", "DELETE", `layers/${kind}`))}>Remove</button>`}
+    </div>
+  <//>`;
+}
+
+export function PolicyView() {
+  const { data: policy, error } = useLive("policy");
+  const layers = useLive("layers").data;
+  const layerOf = (kind) => layers.find((layer) => layer.kind === kind);
+  return html`<main class="sheet">
+    <header>
+      <${Heading}>Policy<//>
+      ${may("operate") && html`<${Ask} text="Restore defaults…" title="Restore the default policy" submit="Restore defaults"
+        onSubmit=${() => act("The default policy is back.", "DELETE", "policy")}>
+        <p>Weights, deadlines, uplifts and costs return to their defaults, and everything is ranked again.</p>
+      <//>`}
+    </header>
+    ${policy && layers
+      ? html`<fieldset class="stack" disabled=${!may("operate")}>
+          <${PolicyForm} key=${JSON.stringify(policy)} policy=${policy} roadClasses=${layerOf("roads")?.road_classes ?? {}} />
+          <div class="columns">${Object.keys(LAYERS).map((kind) => html`<${Layer} kind=${kind} layer=${layerOf(kind)} />`)}</div>
+        </fieldset>`
+      : html`<${Waiting} error=${error} />`}
+  </main>`;
+}

@@ -1,0 +1,77 @@
+// Every report by status, and what an operator can do to one.
+import { chosenPosition } from "../map/picker.js";
+import { path, query } from "../shared/api.js";
+import { Ask, Tick } from "../shared/forms.js";
+import { OverlayControls, useOverlay } from "../shared/photo.js";
+import { ReportCard } from "../shared/reports.js";
+import { go, link } from "../shared/route.js";
+import { html } from "../shared/view.js";
+import { Empty, Facts, Heading, Tabs } from "../shared/widgets.js";
+import { label, moment } from "../shared/words.js";
+import { PinFields } from "./corrections.js";
+import { Listing, rows, Waiting } from "./listing.js";
+import { act, attempt, may, useLive } from "./live.js";
+
+const RESCUABLE = ["no_road", "reused_photo", "no_damage", "dismissed"];
+
+export const rule = (report, ruling) => act(`The report is ${ruling}.`, "POST", path`reports/${report.id}/ruling`, { ruling });
+export const locate = (report, data) => act("The report is placed.", "PUT", path`intake/reports/${report.id}/position`, chosenPosition(data));
+
+export const Locate = ({ report, onSubmit, ...button }) =>
+  html`<${Ask} text="Place…" title="Place the report on the map" submit="Place report" onSubmit=${onSubmit} ...${button}>
+    <${PinFields} start=${report.lat === null ? null : report} />
+  <//>`;
+
+function Reporter({ report }) {
+  const { data, error } = useLive(path`intake/reports/${report.id}/reporter`);
+  if (!data) return html`<${Waiting} error=${error} />`;
+  return html`<${Facts} items=${{
+      "Came by": label(data.channel ?? "import"), Sender: data.sender, Name: data.name, Email: data.email, Phone: data.phone,
+      Address: data.address, Erased: moment(data.erased_at),
+    }} />
+    ${[data.description, ...data.comments.map((comment) => comment.text), ...(data.notices ?? [])].map((text) => text && html`<blockquote dir="auto">${text}</blockquote>`)}
+    <${Tick} required hint="The defect stays. This cannot be undone.">Erase the reporter's details, words and photo<//>`;
+}
+
+export const ReportActions = ({ report, children }) =>
+  may("operate") && html`<div class="actions small">
+    ${children}
+    ${report.status === "needs_location" && html`<${Locate} report=${report} onSubmit=${(data) => locate(report, data)} />`}
+    ${RESCUABLE.includes(report.status) && report.ruling !== "rescued" && html`<button onClick=${attempt(() => rule(report, "rescued"))}>Rescue</button>`}
+    ${report.status !== "dismissed" && html`<button onClick=${attempt(() => rule(report, "dismissed"))}>Dismiss</button>`}
+    <${Ask} text="Reporter…" title="The reporter" submit="Erase for good"
+      onSubmit=${() => act("The reporter's details and photo are erased.", "POST", path`intake/reports/${report.id}/erase`)}>
+      <${Reporter} report=${report} />
+    <//>
+  </div>`;
+
+function OneReport({ id, card }) {
+  const { data, error } = useLive(path`reports/${id}`);
+  return data ? rows(card, "gallery")([data]) : html`<${Waiting} error=${error} />`;
+}
+
+export function ReportsView({ route: [, status, id] }) {
+  const overlay = useOverlay();
+  const totals = useLive("totals").data;
+  const card = (report) => html`<${ReportCard} report=${report} overlay=${overlay}><${ReportActions} report=${report} /><//>`;
+  const statuses = Object.entries(totals?.reports_by_status ?? {}).filter(([name, count]) => count || name === status);
+  const find = ({ target }) => (target.value.trim() ? go("reports", "id", target.value.trim()) : go("reports"));
+  return html`<main class="sheet">
+    <header>
+      <${Heading}>Reports<//>
+      <input type="search" aria-label="Find a report by its id" placeholder="Find a report by its id" onChange=${find} />
+    </header>
+    <div class="spread">
+      <${Tabs} look="pills" name="Status" tabs=${[
+        { href: link("reports"), text: "All", count: totals?.reports, current: !status },
+        ...statuses.map(([name, count]) => ({ href: link("reports", name), text: label(name), count, current: name === status })),
+      ]} />
+      <${OverlayControls} overlay=${overlay} />
+    </div>
+    ${id
+      ? html`<${OneReport} id=${id} card=${card} />`
+      : html`<${Listing} where="reports?${query({ status })}" size=${24} empty=${html`<${Empty} icon="camera" title="No reports" />`}>
+          ${rows(card, "gallery")}
+        <//>`}
+  </main>`;
+}
