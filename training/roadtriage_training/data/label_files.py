@@ -158,7 +158,7 @@ def read_mask(path: Path) -> Pixels:
         pixels = cv2.imread(str(path), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
         if pixels is None:
             raise ValueError("the mask is not a picture that can be read")
-    return pixels.any(axis=2).astype(np.uint8)
+    return np.asarray(pixels.any(axis=2), np.uint8)
 
 
 def boxes_around_mask(path: Path) -> Boxes:

@@ -135,5 +135,5 @@ def _confusion(results: list[_Result], classes: int) -> Ints:
         hit = match(shown, labels, np.zeros(classes, int))
         truths = np.append(labels[:, 0].astype(int), classes)  # UNMATCHED picks the last.
         np.add.at(counts, (truths[hit], shown.class_ids), 1)
-        np.add.at(counts, (truths[np.setdiff1d(np.arange(len(labels)), hit)], classes), 1)
+        np.add.at(counts[:, classes], truths[np.setdiff1d(np.arange(len(labels)), hit)], 1)
     return counts

@@ -58,7 +58,7 @@ class OffsetDetector(Detector):
         offsets, logits, anchors = self._rows(output)
         classes = torch.full(offsets.shape[:2], BACKGROUND, device=offsets.device)
         loss = offsets.new_zeros(())
-        for picture in batch["batch_idx"].long().unique():
+        for picture in set(batch["batch_idx"].long().tolist()):
             own = batch["batch_idx"] == picture
             truth = batch["bboxes"][own]
             overlap = box_iou(corners(truth), corners(anchors))

@@ -84,7 +84,7 @@ class YoloDetector(AnchorFreeDetector):
             raise UserError(f"`{name}` does not end in the plain box head; try yolov3, yolov5l or yolo11n.")
 
     @property
-    def head(self) -> Detect:  # type: ignore[override]
+    def head(self) -> Detect:
         return self.yolo.model[-1]
 
     def raw(self, image: torch.Tensor) -> Any:
