@@ -113,7 +113,7 @@ def test_a_bad_file_is_refused_with_its_cause(kind, data, cause):
 )
 def test_each_limit_is_enforced(monkeypatch, module, limit, data):
     monkeypatch.setattr(module, limit, 1)
-    with pytest.raises(UserError, match="over|limit"):
+    with pytest.raises(UserError, match=r"over|limit"):
         read_layer("roads", data)
 
 
