@@ -22,7 +22,7 @@ from roadtriage_core.inference import shipped_repository
 
 ROOT = Path(__file__).parent.parent
 INSTALLED = ROOT / ".servers"
-PATIENCE_S = 60.0
+PATIENCE_S = 240.0
 Result = TypeVar("Result")
 _given_out: set[int] = set()
 http = httpx.Client(trust_env=False, verify=False, timeout=60)
@@ -49,7 +49,7 @@ def program(name: str) -> str:
 def free_port() -> int:
     """Below the range of outgoing connections, which could take it while its server is being restarted."""
     while True:
-        port = random.SystemRandom().randrange(10_000, 32_000)
+        port = random.SystemRandom().randrange(10_000, 32_000, 10)  # `roadtriage up` takes the next few too.
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
             if port not in _given_out:
                 _given_out.add(port)
@@ -249,11 +249,12 @@ class Service(Server):
     def __init__(self, *arguments: str, **settings: object) -> None:
         super().__init__()
         self._arguments = arguments
+        self.env: dict[str, str] = {}
         self.settings = {"metrics_port": self.port, "workers": 1} | settings
 
     def launch(self) -> None:
         env = {f"ROADTRIAGE_{name.upper()}": str(value) for name, value in self.settings.items() if value is not None}
-        self.spawn([sys.executable, "-m", "roadtriage_cli", *self._arguments], env)
+        self.spawn([sys.executable, "-m", "roadtriage_cli", *self._arguments], env | self.env)
 
     def ready(self) -> bool:
         return answers(f"http://127.0.0.1:{self.port}/readyz")

@@ -57,6 +57,7 @@ def _list(options: argparse.Namespace) -> None:
     settings = _settings()
     from roadtriage_core.context import open_existing
     from roadtriage_core.dead_letters import letters
+    from roadtriage_core.jetstream.bus import NatsBus
 
     with closing(open_existing(settings)) as context:
         found = letters(context)
@@ -64,13 +65,8 @@ def _list(options: argparse.Namespace) -> None:
             print(event.sequence, f"{event.at:%Y-%m-%dT%H:%M:%SZ}", event.stage, repr(event.subject), error, sep="\t")
         if not found:
             print("No event has used up its tries.")
-        if settings.nats_url:
-            from roadtriage_core.jetstream.bus import NatsBus
-            from roadtriage_core.jetstream.undecodable import undecodable
-
-            assert isinstance(context.bus, NatsBus)
-            for cause in context.bus.loop.run(undecodable(context.bus.link)):
-                print("undecodable", repr(cause), sep="\t")
+        for cause in context.bus.undecodable() if isinstance(context.bus, NatsBus) else ():
+            print("undecodable", repr(cause), sep="\t")
 
 
 def _replay(options: argparse.Namespace) -> None:

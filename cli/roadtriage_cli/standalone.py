@@ -63,9 +63,9 @@ def watched(context: Context, names: Sequence[str]) -> Iterator[None]:
                 from roadtriage_core.monitoring.tracing import Traces
 
                 traces = Traces(settings.otlp_url, settings.trace_share, "+".join(names), context.database)
-            context.bus = bus = WatchedBus(context.bus, metrics, traces)
             if "console" in names:
-                metrics.registry.register(Backlog(context.database))
+                metrics.registry.register(Backlog(context.database, context.bus))
+            context.bus = bus = WatchedBus(context.bus, metrics, traces)
             if settings.metrics_port:
                 checks: dict[str, Callable[[], None]] = {"/healthz": bus.check_progress}
                 checks["/readyz"] = partial(_check_ready, context, names)

@@ -1,10 +1,12 @@
 """Every service as its own processes on NATS, PostgreSQL and Triton."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import httpx
 import sqlalchemy as sql
 
 from roadtriage_cli.services import NAMES
@@ -16,9 +18,15 @@ from roadtriage_core.settings import Settings
 from roadtriage_core.tables.log import tasks
 from roadtriage_core.web import Scope
 from roadtriage_core.web.credentials import Kind, issue
-from tests.servers import Nats, Postgres, Service, Triton, free_port
+from tests.servers import Nats, Postgres, Service, Triton, free_port, http, wait_for
 
 SENDER = "operator"
+
+
+class Report(NamedTuple):
+    photo: Path
+    lat: float
+    lon: float
 
 
 @dataclass(frozen=True)
@@ -35,11 +43,6 @@ class City:
     def url(self, name: str) -> str:
         return f"http://127.0.0.1:{self.replicas[name][0].settings['port']}"
 
-    def idle(self) -> bool:
-        """True too when only dead letters are left."""
-        with self.database.read() as connection:
-            return connection.execute(sql.select(tasks).where(~tasks.c.dead).limit(1)).first() is None
-
 
 @contextmanager
 def city(folder: Path, triton: Triton, replicas: int, *, fsync: bool = False, **settings: object) -> Iterator[City]:
@@ -49,8 +52,6 @@ def city(folder: Path, triton: Triton, replicas: int, *, fsync: bool = False, **
         url = postgres.new_database()
         database = running.enter_context(closing(open_database(Settings.model_validate({"database_url": url}))))
         migrate(database)
-        with database.write() as connection:
-            token = issue(connection, Kind.KEY, SENDER, [Scope.ADMIN])[1]
         settings |= {"data_dir": folder, "database_url": url, "nats_url": nats.url, "triton_url": triton.url}
         services: dict[str, list[Service]] = {name: [] for name in NAMES}
         for name in NAMES:
@@ -60,4 +61,29 @@ def city(folder: Path, triton: Triton, replicas: int, *, fsync: bool = False, **
                 services[name].append(service)
         for service in (service for group in services.values() for service in group):
             service.wait_until_ready()
-        yield City(folder, nats, postgres, triton, url, database, services, {"Authorization": f"Bearer {token}"})
+        yield City(folder, nats, postgres, triton, url, database, services, authorise(database))
+
+
+def authorise(database: Database) -> dict[str, str]:
+    with database.write() as connection:
+        return {"Authorization": f"Bearer {issue(connection, Kind.KEY, SENDER, [Scope.ADMIN])[1]}"}
+
+
+def idle(database: Database) -> bool:
+    """True too when only dead letters are left."""
+    with database.read() as connection:
+        return connection.execute(sql.select(tasks).where(~tasks.c.dead).limit(1)).first() is None
+
+
+def submit(url: str, authorisation: dict[str, str], report: Report) -> str:
+    """As a careful client does: the same request until it is accepted. Gives the report's id."""
+    fields = {"lat": report.lat, "lon": report.lon, "idempotency_key": f"{report.photo.name}@{report.lat}"}
+    files = {"photo": report.photo.read_bytes()}
+
+    def accepted() -> Any:
+        with suppress(httpx.TransportError):
+            answer = http.post(f"{url}/api/v1/intake/reports", headers=authorisation, data=fields, files=files)
+            return answer.status_code != 503 and answer.raise_for_status().json()["id"]
+        return None
+
+    return str(wait_for(accepted, "ingest to accept a report"))

@@ -19,6 +19,7 @@ from roadtriage_core.events import Event
 from roadtriage_core.jetstream import relay, wire
 from roadtriage_core.jetstream.link import FAILURES, RETRY_S, Link
 from roadtriage_core.jetstream.sweeper import Sweeper
+from roadtriage_core.jetstream.undecodable import undecodable
 from roadtriage_core.scale_settings import ScaleSettings
 
 MAX_PREFETCH = 500
@@ -34,15 +35,15 @@ class NatsBus:
 
     def __init__(self, settings: ScaleSettings, database: Database) -> None:
         self._settings, self._database = settings, database
-        self.link, self.loop = Link(settings), BackgroundLoop("nats")
+        self._link, self._loop = Link(settings), BackgroundLoop("nats")
         self._fetched = LocalBus()
         self._held: dict[int, tuple[Event, Msg]] = {}  # By identity, since an event can be delivered twice at once.
         self._wanted: dict[Lane, asyncio.Event] = {}
         self._opening = threading.Lock()
-        self.loop.start(self.link.keep_up())
-        self.loop.start(self._repeat(self._report_progress, settings.ack_wait_s / 3))
+        self._loop.start(self._link.keep_up())
+        self._loop.start(self._repeat(self._report_progress, settings.ack_wait_s / 3))
         with suppress(TimeoutError):
-            self.loop.run(asyncio.wait_for(self.link.tried.wait(), FIRST_CONTACT_S))
+            self._loop.run(asyncio.wait_for(self._link.tried.wait(), FIRST_CONTACT_S))
 
     def publish(self, events: Sequence[Event]) -> None:
         if work := [event for event in events if event.stage]:
@@ -71,35 +72,41 @@ class NatsBus:
         self.done([event])
 
     def check(self) -> None:
-        self.link.client()
+        self._link.client()
+
+    def unpublished_s(self) -> float:
+        return self._loop.run(relay.behind_s(self._link, self._database))
+
+    def undecodable(self) -> list[str]:
+        return self._loop.run(undecodable(self._link))
 
     def close(self) -> None:
         self._fetched.close()
-        if not self.loop.closed:
+        if not self._loop.closed:
             # What was fetched and not begun goes to another replica at once.
-            self.loop.run(self._hand_back())
-            self.loop.close()
+            self._loop.run(self._hand_back())
+            self._loop.close()
 
     def _open(self, lane: Lane) -> None:
         with self._opening:
-            if lane in self._wanted or self.loop.closed:
+            if lane in self._wanted or self._loop.closed:
                 return
             self._wanted = self._wanted | {lane: asyncio.Event()}
-        self.loop.start(self._repeat(partial(self._fetch, lane), RETRY_S))
-        self.loop.start(self._repeat(Sweeper(self.link, self._database, lane).sweep, self._settings.ack_wait_s / 3))
+        self._loop.start(self._repeat(partial(self._fetch, lane), RETRY_S))
+        self._loop.start(self._repeat(Sweeper(self._link, self._database, lane).sweep, self._settings.ack_wait_s / 3))
         if lane.stage == RELAYING_STAGE and not lane.background:
-            self.loop.start(self._repeat(partial(relay.catch_up, self.link, self._database), relay.INTERVAL_S))
+            self._loop.start(self._repeat(partial(relay.catch_up, self._link, self._database), relay.INTERVAL_S))
 
     def _soon(self, work: Coroutine[Any, Any, None]) -> None:
         """For what may be lost: the broker or the sweeper repeats it."""
-        if self.loop.closed:
+        if self._loop.closed:
             work.close()
         else:
-            self.loop.start(work)
+            self._loop.start(work)
 
     async def _repeat(self, work: Callable[[], Awaitable[None]], pause_s: float) -> None:
         while True:
-            await self.link.up.wait()
+            await self._link.up.wait()
             try:
                 await work()
             except OutageError as error:
@@ -117,10 +124,10 @@ class NatsBus:
 
     async def _send(self, subject: str, body: bytes, headers: dict[str, str]) -> None:
         with suppress(OutageError, *FAILURES):
-            await self.link.client().publish(subject, body, headers=headers)
+            await self._link.client().publish(subject, body, headers=headers)
 
     async def _fetch(self, lane: Lane) -> None:
-        async with self.link.using() as client:
+        async with self._link.using() as client:
             jetstream = client.jetstream()
             await jetstream.add_consumer(wire.WORK, wire.consumer(lane, self._settings))
             source = await jetstream.pull_subscribe_bind(wire.consumer_name(lane), wire.WORK)

@@ -4,6 +4,8 @@ The stream's last message is the cursor, and each message names the position tha
 """
 
 import asyncio
+import math
+from datetime import UTC, datetime
 
 import sqlalchemy as sql
 from nats.aio.client import Client
@@ -23,10 +25,14 @@ PAGE = 200
 WRONG_LAST_SEQUENCE = (10071, 10164)  # JetStream's codes when another replica was first.
 
 
+class ForeignStreamError(OutageError):
+    pass
+
+
 async def catch_up(link: Link, database: Database) -> None:
     async with link.using() as client:
         while True:
-            position, last = await last_message(client)
+            position, last = await _last_message(client)
             page = await asyncio.to_thread(_after, database, last)
             sending = (_publish(client, event, position + count) for count, event in enumerate(page))
             for result in await asyncio.gather(*sending, return_exceptions=True):
@@ -38,7 +44,18 @@ async def catch_up(link: Link, database: Database) -> None:
                 return
 
 
-async def last_message(client: Client) -> tuple[int, dict[str, str]]:
+async def behind_s(link: Link, database: Database) -> float:
+    """The age of the oldest public event that the stream lacks."""
+    async with link.using() as client:
+        _, last = await _last_message(client)
+    try:
+        page = await asyncio.to_thread(_after, database, last)
+    except ForeignStreamError:
+        return math.inf
+    return (datetime.now(UTC) - page[0].at).total_seconds() if page else 0
+
+
+async def _last_message(client: Client) -> tuple[int, dict[str, str]]:
     """The stream's last position, and the headers of the message there, if any."""
     manager = client.jsm()
     state = (await manager.stream_info(wire.PUBLIC)).state
@@ -58,7 +75,7 @@ def _after(database: Database, last: dict[str, str]) -> list[Event]:
     with database.read() as connection:
         row = connection.execute(sql.select(log.events).where(log.events.c.sequence == cursor)).first()
         if last and (row is None or wire.headers(events.from_row(row))["ce-id"] != last.get("ce-id")):
-            raise OutageError(
+            raise ForeignStreamError(
                 f"The stream {wire.PUBLIC} ends with an event that is not in the database, as after a restore. "
                 "Purge the stream, and it is filled again from the log."
             )

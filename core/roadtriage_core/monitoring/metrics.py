@@ -9,10 +9,11 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from roadtriage_core.bus import lane_name
+from roadtriage_core.bus import Bus, lane_name
 from roadtriage_core.database import Database
 from roadtriage_core.errors import OutageError
 from roadtriage_core.events import ROUTES
+from roadtriage_core.jetstream.bus import NatsBus
 from roadtriage_core.tables.log import events, tasks
 
 BUCKETS_S = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800, 7200)
@@ -50,16 +51,21 @@ class Metrics:
 class Backlog(Collector):
     """The whole archive's, whichever process reports it."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, bus: Bus) -> None:
+        self._database, self._bus = database, bus
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         try:
-            with self._database.read() as connection:
-                found = {tuple(row[:3]): (row[3], row[4]) for row in connection.execute(BACKLOG)}
+            yield from self._tasks()
+            if isinstance(self._bus, NatsBus):
+                about = "The age of the oldest public event that is not on NATS yet."
+                yield GaugeMetricFamily("roadtriage_unpublished_seconds", about, self._bus.unpublished_s())
         except OutageError as error:
-            log.warning("The backlog is unknown: %s", error)
-            return
+            log.warning("Some metrics are missing: %s", error)
+
+    def _tasks(self) -> Iterator[GaugeMetricFamily]:
+        with self._database.read() as connection:
+            found = {tuple(row[:3]): (row[3], row[4]) for row in connection.execute(BACKLOG)}
         labels, now = ["stage", "lane"], datetime.now(UTC)
         lag = GaugeMetricFamily("roadtriage_waiting_events", "Events that a stage has yet to finish.", labels=labels)
         age = GaugeMetricFamily("roadtriage_oldest_waiting_seconds", "The age of the oldest of them.", labels=labels)

@@ -16,10 +16,10 @@ from roadtriage_core import events
 from roadtriage_core.jetstream import wire
 from roadtriage_core.status import Status
 from tests.scale.broker import public_sequences
-from tests.scale.city import city
+from tests.scale.city import city, idle, submit
 from tests.scale.faults.faults import ACK_WAIT_S, FAULTS
-from tests.scale.faults.reports import outcome, real_reports, submit
-from tests.servers import ROOT, MissingProgramError, Triton, wait_for
+from tests.scale.faults.reports import outcome, real_reports
+from tests.servers import PATIENCE_S, ROOT, MissingProgramError, Triton, wait_for
 from tests.serving import serving
 
 MIN_PHOTOS = 3 * len(FAULTS)
@@ -35,7 +35,7 @@ def undisturbed(folder, triton, reports):
     with serving(folder, triton_url=triton.url) as server:
         for report in reports:
             submit(server.url, {"Authorization": f"Bearer {server.token}"}, report)
-        server.settle(timeout_s=60 + len(reports))
+        wait_for(lambda: idle(server.context.database), "the undisturbed run", PATIENCE_S + 2 * len(reports))
         return outcome(server.context.database)
 
 
@@ -99,7 +99,7 @@ def run(data, count):
             accepted = disturb(running, reports)
             say("waiting for the backlog")
             with suppress(TimeoutError):  # What is unfinished by then counts as lost.
-                wait_for(running.idle, timeout_s=240 + count)
+                wait_for(lambda: idle(running.database), timeout_s=PATIENCE_S + 2 * count)
             return judge(running, accepted, expected)
 
 

@@ -3,26 +3,17 @@
 import csv
 import random
 from collections import defaultdict
-from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
-import httpx
 import sqlalchemy as sql
 
 from roadtriage_core.status import REPORT_FACTS
 from roadtriage_core.tables.dedupe import defects, sightings
 from roadtriage_core.tables.prioritise import RANK_ORDER, clusters, members
 from roadtriage_core.tables.vision import detections
-from tests.servers import http, wait_for
+from tests.scale.city import Report
 
 PHOTOS_PER_SPOT = 3
-
-
-class Report(NamedTuple):
-    photo: Path
-    lat: float
-    lon: float
 
 
 def real_reports(data, count):
@@ -41,19 +32,6 @@ def real_reports(data, count):
         lat, lon = rng.uniform(29.7, 29.76), rng.uniform(-95.4, -95.34)
         reports += [Report(photo, rng.gauss(lat, 3e-5), rng.gauss(lon, 3e-5)) for photo in photos]
     return reports
-
-
-def submit(url, authorisation, report):
-    """As a careful client does: the same request until it is accepted. Gives the report's id."""
-    fields = {"lat": report.lat, "lon": report.lon, "idempotency_key": f"{report.photo.name}@{report.lat}"}
-    files = {"photo": report.photo.read_bytes()}
-
-    def accepted():
-        with suppress(httpx.TransportError):
-            answer = http.post(f"{url}/api/v1/intake/reports", headers=authorisation, data=fields, files=files)
-            return answer.status_code != 503 and answer.raise_for_status().json()["id"]
-
-    return wait_for(accepted, "ingest to accept a report")
 
 
 class Outcome(NamedTuple):
