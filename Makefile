@@ -4,7 +4,7 @@ BIN := .venv/bin
 SYNC := $(BIN)/uv sync --quiet --locked --inexact
 LOCKED := $(BIN)/uv export --quiet --locked --extra train --no-hashes --no-emit-project
 
-.PHONY: run test lint proto bench install install-dev
+.PHONY: run test lint proto faults bench install install-dev
 
 run: install  ## The main job on PHOTOS (a folder, a photo or a CSV), or on drawn pictures without it.
 	$(BIN)/roadtriage $(if $(PHOTOS),run "$(PHOTOS)",demo) --out "$(OUT)"
@@ -25,6 +25,10 @@ lint: install-dev
 GENERATED ?= proto
 proto: install-dev
 	$(BIN)/python -m grpc_tools.protoc -I proto --python_out=$(GENERATED) --pyi_out=$(GENERATED) proto/roadtriage/v1/*.proto
+	$(BIN)/python -m grpc_tools.protoc -I proto --grpc_python_out=$(GENERATED) proto/roadtriage/v1/api.proto
+
+faults: install-dev  ## Needs the servers of .ci/install-servers: see docs/operate.md.
+	$(BIN)/python -m tests.scale.faults
 
 bench: install-dev  ## Needs DATA, a folder of real photos and requests: see docs/performance.md.
 	$(BIN)/python -m benchmarks $(if $(DATA),--data "$(DATA)") $(ONLY)

@@ -193,7 +193,7 @@ def test_a_second_run_replaces_only_its_own_files(run, tmp_path, paint):
     assert run(".").reports == first
     (tmp_path / "a.jpg").write_bytes(photo(2))
     preview = run(".").reports[0]["photo"]
-    assert sorted(f"photos/{name}" for name in os.listdir("out/photos")) == sorted([preview, "photos/mine.jpg"])
+    assert sorted(f"photos/{it.name}" for it in tmp_path.glob("out/photos/*")) == sorted([preview, "photos/mine.jpg"])
 
 
 def test_the_demo_says_that_its_pictures_are_drawn(tmp_path, capsys):
