@@ -29,7 +29,7 @@ def fixmystreet(key, **changes):
         "service_code": "pothole",
         "lat": place["lat"],
         "long": place["lon"],
-        "description": "title: Hole\n\ndetail: Deep & <wide>\x0b",
+        "description": "title: Hole\n\ndetail: Deep & \0<wide>",
         "address_string": "1 Main Street",
         "email": "reporter@example.org",
         "first_name": "Given",
@@ -114,7 +114,7 @@ def test_only_its_sender_or_a_reader_sees_a_requests_text(server, key):
         assert "example.org" not in answer.text and "Family" not in answer.text
         return ElementTree.fromstring(answer.content).findtext("request/description")
 
-    assert read(key) == read(server.key("read")) == "title: Hole\n\ndetail: Deep & <wide>\ufffd"
+    assert read(key) == read(server.key("read")) == "title: Hole\n\ndetail: Deep & \ufffd<wide>"
     assert read("") == read(server.key("submit", name="rival")) == ""
 
 

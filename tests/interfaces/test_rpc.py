@@ -28,7 +28,7 @@ def channel(server):
 def calling(channel, token):
     stubs = vars(IntakeServiceStub(channel)) | vars(TriageServiceStub(channel))
     metadata = [("authorization", f"Bearer {token}")] if token else []
-    return lambda name, **fields: stubs[name](getattr(api, f"{name}Request")(**fields), 120, metadata)
+    return lambda name, /, **fields: stubs[name](getattr(api, f"{name}Request")(**fields), 120, metadata)
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def call(server, channel):
     return calling(channel, server.token)
 
 
-def failure(call, name, **fields):
+def failure(call, name, /, **fields):
     with pytest.raises(grpc.RpcError) as raised:
         next(call(name, **fields))
     return raised.value.code(), raised.value.details()
