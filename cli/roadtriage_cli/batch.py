@@ -1,14 +1,19 @@
 """Wires all the services together for one run, on a database that lasts only as long."""
 
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sql
 
 from roadtriage_cli import services, terminal
 from roadtriage_console.exports.folder import Input, write_folder
 from roadtriage_console.exports.staging import staged_output
-from roadtriage_core import events, tables
+from roadtriage_core import camera, events, tables
 from roadtriage_core.bus import LocalBus
 from roadtriage_core.context import Context
 from roadtriage_core.damage import Asset
@@ -17,10 +22,13 @@ from roadtriage_core.errors import OutageError, UserError
 from roadtriage_core.photos import Photos
 from roadtriage_core.settings import Settings
 from roadtriage_core.store import ScratchStore
+from roadtriage_core.tables.ingest import reports
 from roadtriage_core.worker import Workers
 from roadtriage_ingest.bulk import PHOTOS_PER_BATCH, take_in
 from roadtriage_ingest.inputs import read_inputs
 from roadtriage_ingest.intake import Intake, Receipt
+from roadtriage_ingest.submission import Submission
+from roadtriage_ingest.surveys.files import VideoOptions
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,7 @@ class Job:
     asset: Asset = Asset.ROAD
     include_closed: bool = False
     notice: str | None = None
+    videos: VideoOptions = field(default_factory=VideoOptions)
 
 
 def run_job(job: Job, settings: Settings) -> None:
@@ -43,6 +52,7 @@ def run_job(job: Job, settings: Settings) -> None:
                 cause = f"{inputs[0].source}: {inputs[0].error}" if inputs else "No photo or table row was found."
                 raise UserError(f"There is no usable input. {cause}")
             write_folder(context, inputs, results, notice=job.notice)
+            _warn_of_cameras(context)
             summary = terminal.summarise(context, inputs)
     terminal.show(summary, job.out)
 
@@ -64,12 +74,8 @@ def _examine(job: Job, context: Context, bus: LocalBus) -> Iterator[Receipt]:
         if outages:
             raise outages[0]
 
-    submissions = [
-        replace(each, closed=False) if job.include_closed else each
-        for each in read_inputs(job.inputs, context.settings.timezone)
-    ]
-    terminal.warn_of_times(submissions)
-    with terminal.progress(len(submissions)) as advance:
+    submissions, count = _submissions(job, context.settings.timezone)
+    with terminal.progress(count) as advance:
         with workers("segment", "detect", "dedupe") as pool:
             intake, threads = Intake(context, job.asset), context.settings.workers
             for receipt in take_in(intake, submissions, threads, lambda: wait(pool, PHOTOS_PER_BATCH)):
@@ -78,6 +84,42 @@ def _examine(job: Job, context: Context, bus: LocalBus) -> Iterator[Receipt]:
             wait(pool, 0)
         with workers("prioritise") as pool:
             wait(pool, 0)
+
+
+def _submissions(job: Job, zone: ZoneInfo) -> tuple[Iterable[Submission], int]:
+    """With a video's frames in its place, which are decoded only as they are taken. The count is for progress."""
+    found = [
+        replace(each, closed=False) if job.include_closed else each
+        for each in read_inputs(job.inputs, zone, job.videos.track)
+    ]
+    terminal.warn_of_times(found)
+    video_count = sum(each.video is not None for each in found)
+    if job.videos.start and video_count > 1:
+        raise UserError(f"--video-start is the start of one video, and the inputs hold {video_count}.")
+    if not video_count:
+        return found, len(found)
+    from roadtriage_ingest.surveys.local import open_local  # FFmpeg takes a while to load.
+
+    parts: list[Iterable[Submission]] = []
+    count = len(found) - video_count
+    for each in found:
+        if each.video is None:
+            parts.append([each])
+            continue
+        video = open_local(each.source, each.video, job.asset, job.videos, zone)
+        parts.append(video.submissions)
+        count += video.count
+        for note in video.notes:
+            print(f"{each.source}: {note}", file=sys.stderr)
+    return chain.from_iterable(parts), count
+
+
+def _warn_of_cameras(context: Context) -> None:
+    with context.database.read() as connection:
+        aerial = sql.select(reports.c.source, reports.c.camera).where(reports.c.camera.is_not(None))
+        noted = [f"{row.source}: {note}" for row in connection.execute(aerial) if (note := camera.note(row.camera))]
+    if noted:
+        print(noted[0], *([f"{len(noted):,} frames have such a note."] if noted[1:] else []), file=sys.stderr)
 
 
 def _with_failures(context: Context, receipts: list[Receipt]) -> list[Input]:

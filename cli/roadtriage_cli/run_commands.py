@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from roadtriage_cli.survey_commands import add_video_options, video_options
 from roadtriage_cli.threads import one_thread_for_each_library
 from roadtriage_core.damage import Asset
 
@@ -12,9 +13,9 @@ if TYPE_CHECKING:
 
 
 def add_commands(subparsers: Any) -> None:
-    run = subparsers.add_parser("run", help="rank the damage in photos, folders and CSV tables")
+    run = subparsers.add_parser("run", help="rank the damage in photos, videos, folders and CSV tables")
     run.add_argument(
-        "inputs", nargs="+", type=Path, metavar="INPUT", help="a photo, a folder, or a CSV with lat and lon"
+        "inputs", nargs="+", type=Path, metavar="INPUT", help="a photo, a video, a folder, or a CSV with lat and lon"
     )
     run.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
     run.add_argument("--min-confidence", type=float, metavar="X", help="drop weaker detections (0 to 1)")
@@ -22,6 +23,7 @@ def add_commands(subparsers: Any) -> None:
     run.add_argument("--include-closed", action="store_true", help="rank closed and completed rows too")
     run.add_argument("--clustering", choices=["hdbscan", "kmeans"], help="how to group defects (default: hdbscan)")
     run.add_argument("--timezone", metavar="ZONE", help="the zone of times that name none (default: UTC)")
+    add_video_options(run)
     run.set_defaults(command=_run)
 
     demo = subparsers.add_parser("demo", help="draw a few dozen road pictures and rank them")
@@ -35,7 +37,8 @@ def _run(options: argparse.Namespace) -> None:
     )
     from roadtriage_cli.batch import Job, run_job
 
-    run_job(Job(options.inputs, options.out, Asset(options.asset), options.include_closed), settings)
+    videos = video_options(options, settings.timezone)
+    run_job(Job(options.inputs, options.out, Asset(options.asset), options.include_closed, videos=videos), settings)
 
 
 def _demo(options: argparse.Namespace) -> None:

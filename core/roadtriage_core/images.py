@@ -37,7 +37,7 @@ warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg
 @dataclass(frozen=True)
 class Photo:
     rgb: Pixels
-    """Upright, and at most WORKING_SIDE_PX on its longer side."""
+    """Upright, and by default at most WORKING_SIDE_PX on its longer side."""
     full_wh: tuple[int, int]
     """The size of the upright original, which boxes refer to."""
 
@@ -64,12 +64,12 @@ def open_photo(data: bytes) -> Image.Image:
     return image
 
 
-def decode(data: bytes) -> Photo:
+def decode(data: bytes, side_px: int = WORKING_SIDE_PX) -> Photo:
     image = open_photo(data)
     full_wh = image.size
     try:
         # JPEG can decode straight to 1/2, 1/4 or 1/8 size.
-        image.draft("RGB", fit(full_wh, WORKING_SIDE_PX))
+        image.draft("RGB", fit(full_wh, side_px))
         image.load()
         orientation = _orientation(image)
         rgb = _rgb(image.transpose(TO_UPRIGHT[orientation]) if orientation in TO_UPRIGHT else image)
@@ -77,7 +77,7 @@ def decode(data: bytes) -> Photo:
         raise _damaged(error) from error
     if orientation >= 5:
         full_wh = (full_wh[1], full_wh[0])
-    return Photo(resize(rgb, fit(full_wh, WORKING_SIDE_PX)), full_wh)
+    return Photo(resize(rgb, fit(full_wh, side_px)), full_wh)
 
 
 def fit(size_wh: tuple[int, int], side_px: int) -> tuple[int, int]:

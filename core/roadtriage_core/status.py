@@ -36,13 +36,14 @@ class Ruling(StrEnum):
 
 _first, _original = reports.alias("first"), reports.alias("original")
 _RESCUED = sql.func.coalesce(rulings.c.ruling, "") == Ruling.RESCUED
+_ROAD_SEEN = sql.func.coalesce(segmentations.c.tile_road_fraction, segmentations.c.road_fraction)
 
 # The first that fits applies. It is SQL, so that the database can filter and count by it.
 STATUS = sql.case(
     (rulings.c.ruling == Ruling.DISMISSED, Status.DISMISSED),
     (reports.c.closed, Status.CLOSED),
     (~sql.func.coalesce(placements.c.settled, False), Status.PENDING),
-    ((reports.c.asset == Asset.ROAD) & (segmentations.c.road_fraction < MIN_ROAD_FRACTION) & ~_RESCUED, Status.NO_ROAD),
+    ((reports.c.asset == Asset.ROAD) & (_ROAD_SEEN < MIN_ROAD_FRACTION) & ~_RESCUED, Status.NO_ROAD),
     (reports.c.position_problem.is_not(None), Status.NEEDS_LOCATION),
     (inspections.c.report.is_(None), Status.UNVERIFIED),
     (copies.c.report.is_not(None) & ~_RESCUED, Status.REUSED_PHOTO),
@@ -56,6 +57,7 @@ REPORT_FACTS = sql.select(
     reports,
     STATUS,
     segmentations.c.road_fraction,
+    _ROAD_SEEN.label("road_seen"),
     segmentations.c.model.label("segmenter"),
     inspections.c.model.label("detector"),
     placements.c.place,

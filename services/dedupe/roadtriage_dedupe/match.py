@@ -74,7 +74,7 @@ class Match:
         among(connection, placements.update().values(settled=True), placements.c.report, numbers)
         original_of = {copy: original for finding in findings for copy, original in finding.original_of.items()}
         upsert(connection, copies, [{"report": copy, "original": original} for copy, original in original_of.items()])
-        relink(connection, {number for number, _ in found})
+        relink(connection, numbers)
         return regroup(connection, {*numbers, *original_of})
 
     def _alike(self, connection: Connection, own: Record) -> list[int]:

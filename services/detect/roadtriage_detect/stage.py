@@ -9,12 +9,15 @@ from sqlalchemy import Connection
 from roadtriage.v1.common_pb2 import Detection
 from roadtriage.v1.pipeline_pb2 import DamageDetected, RoadSegmented
 from roadtriage_core import boxes, vision
+from roadtriage_core.arrays import Bools
 from roadtriage_core.context import Context
 from roadtriage_core.damage import Asset
 from roadtriage_core.database import Record, among, lock, upsert
 from roadtriage_core.inference import BRIDGE_DETECTOR, ROAD_DETECTOR
+from roadtriage_core.photos import decode_mask
 from roadtriage_core.tables.dedupe import anchors
-from roadtriage_core.tables.vision import detections, inspections, sighting_id
+from roadtriage_core.tables.vision import detections, inspections, segmentations, sighting_id
+from roadtriage_detect.tiling import TiledDetector
 
 DETECTORS = {Asset.ROAD: ROAD_DETECTOR, Asset.BRIDGE: BRIDGE_DETECTOR}
 SAME_BOX_IOU = 0.3
@@ -26,16 +29,27 @@ class Detect:
 
     def __init__(self, context: Context) -> None:
         self._context = context
+        self._tiled = TiledDetector(context.settings.workers, context.settings.min_confidence)
 
     def examine(self, message: RoadSegmented) -> DamageDetected:
         asset = Asset(message.report.asset)
         model = self._context.model(DETECTORS[asset])
-        rgb = self._context.photos.rgb(message.report.photo_key)
-        output, version = model.infer(vision.model_input(rgb, model.side_px))
-        found = vision.decode_boxes(output, self._context.settings.min_confidence)
+        key, tile_share = message.report.photo_key, message.report.tile_share
+        if tile_share:
+            road = self._road(message.report.number) if asset is Asset.ROAD else None
+            families = [name.family for name in asset.classes]
+            found, version = self._tiled.detect(model, self._context.photos.original(key), tile_share, road, families)
+        else:
+            output, version = model.infer(vision.model_input(self._context.photos.rgb(key), model.side_px))
+            found = vision.decode_boxes(output, self._context.settings.min_confidence)
         rows = zip(found.class_ids, found.confidences.tolist(), found.boxes_xyxy.round(6).tolist(), strict=True)
         damage = [Detection(damage_class=asset.classes[i], confidence=score, box_xyxy=box) for i, score, box in rows]
         return DamageDetected(report=message.report, detections=damage, model=version)
+
+    def _road(self, number: int) -> Bools:
+        with self._context.database.read() as connection:
+            stored = sql.select(segmentations.c.mask_png).where(segmentations.c.report == number)
+            return decode_mask(connection.execute(stored).scalar_one())
 
     def record(self, connection: Connection, findings: list[DamageDetected]) -> list[DamageDetected]:
         """A photo that is examined again, by a new model say, keeps each detection that a person decided about."""

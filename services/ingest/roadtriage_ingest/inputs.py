@@ -11,30 +11,40 @@ from roadtriage_core.errors import UnreadableError
 from roadtriage_core.output import OUTPUT_MARKER
 from roadtriage_ingest.records import find_header, split_lines
 from roadtriage_ingest.submission import Submission
+from roadtriage_ingest.surveys.files import TRACK_SUFFIXES, VIDEO_SUFFIXES, track_beside
 from roadtriage_ingest.table import MAX_TABLE_BYTES, read_table
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".mpo", ".png", ".webp", ".heic", ".heif")
 TABLE_SUFFIXES = (".csv", ".tsv")
 HEAD_BYTES = 16_384
+VIDEO_ALONE = "A video is sent as a survey, together with its track."
+TRACK_ALONE = "The track has no video of the same name beside it, or that video has another track."
 
 _PHOTO_SIGNATURE = re.compile(rb"\xff\xd8\xff|\x89PNG|RIFF....WEBP|\0...ftyp", re.DOTALL)
 _LITTER = re.compile(
     r"\._.*|\.DS_Store|\.localized|\.AppleDouble|__MACOSX|\.Spotlight-V100|\.fseventsd|\.Trash.*|\.TemporaryItems|Icon\r"
     r"|(eh)?Thumbs\.db|desktop\.ini|\$RECYCLE\.BIN|System Volume Information|.*:Zone\.Identifier|~\$.*"
-    r"|\.thumbnails|\.nomedia|\.directory|\.~lock\..*|@eaDir|lost\+found|\.git|\.gitkeep",
+    r"|\.thumbnails|\.nomedia|\.directory|\.~lock\..*|@eaDir|lost\+found|\.git|\.gitkeep|.*\.(LRF|LRV|THM)",
     re.IGNORECASE,
 )
 
 
-def read_inputs(paths: Sequence[Path], zone: ZoneInfo) -> Iterator[Submission]:
-    """A submission for each photo and row, in the order given and by name inside folders. No photo is decoded."""
+def read_inputs(paths: Sequence[Path], zone: ZoneInfo, track: Path | None = None) -> Iterator[Submission]:
+    """A submission for each photo, video and row, in the order given and by name inside folders. Nothing is decoded.
+
+    A video's track, whether it is `track` or lies beside the video, is no input of its own.
+    """
     found = [item for path in paths for item in _walk(path)]
     given = set(paths)
+    videos = [item.video for item in found if isinstance(item, Submission) and item.video]
+    tracks = {_source(path.resolve()) for video in videos if (path := track or track_beside(video))}
     # A photo that a row names belongs to that row, even if its folder lists it first.
     in_rows = _photos_in_rows(found, zone) if any(os.path.isdir(path) for path in given) else set()  # noqa: PTH112
     for item in found:
         if isinstance(item, Path):
             yield from _rows(item, zone)
+            continue
+        if item.error == TRACK_ALONE and os.path.realpath(item.source) in tracks:
             continue
         listed = in_rows and isinstance(item.photo, Path) and os.path.realpath(item.photo) in in_rows
         if not listed or item.photo in given:
@@ -50,7 +60,7 @@ def _walk(top: Path) -> Iterator[Submission | Path]:
         try:
             status = path.stat()
             if stat.S_ISREG(status.st_mode):
-                yield path if _is_table(path) else Submission(_source(path), photo=path)
+                yield _file(path)
             elif not stat.S_ISDIR(status.st_mode):
                 yield Submission(_source(path), error="The path is a pipe, socket or device, and not a file.")
             elif (status.st_dev, status.st_ino) not in visited:
@@ -60,6 +70,14 @@ def _walk(top: Path) -> Iterator[Submission | Path]:
                     pending.extend(path / name for name in names if not _LITTER.fullmatch(name))
         except OSError as error:
             yield _unopened(path, error)
+
+
+def _file(path: Path) -> Submission | Path:
+    if path.suffix.lower() in VIDEO_SUFFIXES:
+        return Submission(_source(path), video=path, error=VIDEO_ALONE)
+    if path.suffix.lower() in TRACK_SUFFIXES:
+        return Submission(_source(path), error=TRACK_ALONE)
+    return path if _is_table(path) else Submission(_source(path), photo=path)
 
 
 def _is_table(path: Path) -> bool:

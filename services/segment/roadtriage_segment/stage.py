@@ -3,14 +3,16 @@
 from sqlalchemy import Connection
 
 from roadtriage.v1.pipeline_pb2 import PhotoAccepted, RoadSegmented
-from roadtriage_core import vision
+from roadtriage_core import tiles, vision
+from roadtriage_core.arrays import Bools, Pixels
 from roadtriage_core.context import Context
+from roadtriage_core.damage import Asset
 from roadtriage_core.database import upsert
 from roadtriage_core.inference import ROAD_SEGMENTER
 from roadtriage_core.photos import encode_mask
 from roadtriage_core.tables.vision import segmentations
 
-Finding = tuple[RoadSegmented, bytes]
+Finding = tuple[RoadSegmented, dict[str, object]]
 
 
 class Segment:
@@ -22,16 +24,24 @@ class Segment:
 
     def examine(self, message: PhotoAccepted) -> Finding:
         model = self._context.model(ROAD_SEGMENTER)
-        rgb = self._context.photos.rgb(message.report.photo_key)
-        logits, version = model.infer(vision.model_input(rgb, model.side_px))
-        road = vision.decode_road(logits)
-        fraction = round(float(road.mean()), 4)
-        return RoadSegmented(report=message.report, road_fraction=fraction, model=version), encode_mask(road)
+        rgb, versions = self._context.photos.rgb(message.report.photo_key), []
+
+        def find_road(pixels: Pixels) -> Bools:
+            logits, version = model.infer(vision.model_input(pixels, model.side_px))
+            versions.append(version)
+            return vision.decode_road(logits)
+
+        if message.report.tile_share and message.report.asset == Asset.ROAD:
+            road, most = tiles.road_by_tile(rgb, message.report.tile_share, find_road)
+        else:
+            road, most = find_road(rgb), None
+        found = RoadSegmented(report=message.report, road_fraction=round(float(road.mean()), 4), model=versions[0])
+        return found, {"mask_png": encode_mask(road), "tile_road_fraction": most}
 
     def record(self, connection: Connection, findings: list[Finding]) -> list[RoadSegmented]:
         rows = {
-            found.report.number: {"road_fraction": found.road_fraction, "mask_png": png, "model": found.model}
-            for found, png in findings
+            found.report.number: {"road_fraction": found.road_fraction, "model": found.model} | columns
+            for found, columns in findings
         }
         upsert(connection, segmentations, [{"report": number} | row for number, row in rows.items()])
         return [found for found, _ in findings]

@@ -1,0 +1,47 @@
+"""Runs a detector over the tiles of a photo that would show no cracks if it were shrunk whole."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from roadtriage_core import images, tiles, vision
+from roadtriage_core.arrays import Bools, Floats, Ints
+from roadtriage_core.inference import Model
+from roadtriage_detect import seams
+
+ROAD_MARGIN = 0.25  # Of a tile: the mask is coarse, and a road's edge is where it breaks up.
+
+
+class TiledDetector:
+    def __init__(self, threads: int, min_confidence: float) -> None:
+        self._min_confidence = min_confidence
+        self._pool = ThreadPoolExecutor(threads, "tiles")
+        self._one_at_a_time = threading.Lock()
+
+    def detect(
+        self, model: Model, photo: bytes, tile_share: float, road: Bools | None, families: Sequence[str]
+    ) -> tuple[vision.Detections, str]:
+        """Tiles far from any `road` are left out: roofs and trees cost time, and have cracks of their own."""
+        with self._one_at_a_time:  # The whole of a large photo is in memory for a moment.
+            rgb = images.decode(photo, round(model.side_px / tile_share)).rgb
+        size_wh = (rgb.shape[1], rgb.shape[0])
+        tiles_px = tiles.grid(size_wh, tile_share)
+        if road is not None and road.any():
+            tiles_px = tiles_px[[_near_road(tile / (size_wh * 2), road) for tile in tiles_px]]
+
+        def look(tile_px: Ints) -> tuple[vision.Detections, str]:
+            x1, y1, x2, y2 = tile_px
+            output, version = model.infer(np.ascontiguousarray(vision.model_input(rgb[y1:y2, x1:x2], model.side_px)))
+            return vision.decode_boxes(output, self._min_confidence), version
+
+        results = [look(tiles_px[0])]  # A runtime may deadlock if several threads make its first inference.
+        results += self._pool.map(look, tiles_px[1:])
+        return seams.join([found for found, _ in results], tiles_px / (size_wh * 2), families), results[0][1]
+
+
+def _near_road(tile_xyxy: Floats, road: Bools) -> bool:
+    margin = ROAD_MARGIN * np.tile(tile_xyxy[2:] - tile_xyxy[:2], 2) * [-1, -1, 1, 1]
+    x1, y1, x2, y2 = ((tile_xyxy + margin).clip(0, 1) * (road.shape[::-1] * 2)).astype(int)
+    return bool(road[y1 : y2 + 1, x1 : x2 + 1].any())

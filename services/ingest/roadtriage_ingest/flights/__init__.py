@@ -1,0 +1,1 @@
+"""Plans the flight of a drone survey."""

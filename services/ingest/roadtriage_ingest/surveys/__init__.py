@@ -1,0 +1,1 @@
+"""Turns a video and its track into reports."""

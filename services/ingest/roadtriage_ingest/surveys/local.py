@@ -1,0 +1,55 @@
+"""Videos among the inputs of a run."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from roadtriage_core.damage import Asset
+from roadtriage_core.errors import UnreadableError
+from roadtriage_ingest.submission import Submission
+from roadtriage_ingest.surveys.files import MAX_TRACK_BYTES, VideoOptions, track_beside
+from roadtriage_ingest.surveys.survey import Footage, Survey
+
+
+@dataclass(frozen=True)
+class LocalVideo:
+    """Its frames are decoded only as `submissions` is read. A fault in it costs one unreadable line."""
+
+    submissions: Iterator[Submission]
+    count: int
+    notes: list[str]
+
+
+def open_local(source: str, path: Path, asset: Asset, options: VideoOptions, zone: ZoneInfo) -> LocalVideo:
+    try:
+        survey = Survey(_footage(source, path, asset, options), zone)
+    except UnreadableError as error:
+        return LocalVideo(iter([Submission(source, error=str(error))]), 1, [str(error)])
+    return LocalVideo(_frames(source, survey), len(survey.frame_ids), survey.notes)
+
+
+def _footage(source: str, path: Path, asset: Asset, options: VideoOptions) -> Footage:
+    track = options.track or track_beside(path)
+    if track is None:
+        raise UnreadableError(
+            "The video has no track. Put a GPX or SRT file of the same name beside it, or use --track."
+        )
+    try:
+        with track.open("rb") as file:
+            data = file.read(MAX_TRACK_BYTES + 1)
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise UnreadableError(f"The file {error.filename!r} cannot be opened ({error.strerror}).") from error
+    track_name = track.name.encode(errors="replace").decode()
+    return Footage(source, partial(path.open, "rb"), digest, track_name, data, asset, options.spacing_m, options.start)
+
+
+def _frames(source: str, survey: Survey) -> Iterator[Submission]:
+    try:
+        yield from survey.frames()
+    except (UnreadableError, OSError) as error:
+        yield Submission(source, error=str(error))

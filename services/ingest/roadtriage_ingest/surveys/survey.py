@@ -1,0 +1,81 @@
+"""One video with its track, as a lazy series of submissions."""
+
+import hashlib
+from collections.abc import Callable, Container, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import PurePath
+from typing import BinaryIO
+from zoneinfo import ZoneInfo
+
+from roadtriage_core.arrays import Pixels
+from roadtriage_core.camera import Camera, focal_share
+from roadtriage_core.damage import Asset
+from roadtriage_core.ids import short_id
+from roadtriage_ingest.drone_tags import checked_camera
+from roadtriage_ingest.submission import Submission
+from roadtriage_ingest.surveys.schedule import schedule
+from roadtriage_ingest.surveys.telemetry import read_track
+from roadtriage_ingest.surveys.track import Lens
+from roadtriage_ingest.surveys.video import encode, open_video
+
+MAX_DELAY_S = 1.0
+
+
+@dataclass(frozen=True)
+class Footage:
+    name: str
+    open: Callable[[], AbstractContextManager[BinaryIO]]
+    digest: str
+    """SHA-256 of the video."""
+    track_name: str
+    track: bytes
+    asset: Asset
+    spacing_m: float
+    start: datetime | None
+    """Given by a person; it wins over the camera's clock."""
+
+
+class Survey:
+    def __init__(self, footage: Footage, zone: ZoneInfo) -> None:
+        """Decodes no frame. Raises UnreadableError if the video or the track cannot be used."""
+        self._footage, self._track = footage, read_track(footage.track_name, footage.track, zone)
+        paired = PurePath(footage.name).stem.lower() == PurePath(footage.track_name).stem.lower()
+        with footage.open() as file, open_video(file) as video:
+            start = footage.start or video.start
+            self._schedule = schedule(self._track, video.duration_s, start, footage.spacing_m, paired=paired)
+        track_digest = hashlib.sha256(footage.track).hexdigest()
+        self.key = short_id("v", footage.digest, track_digest, footage.asset, self._schedule.track_offset_s)
+        self.notes = self._schedule.notes
+        self.frame_ids = {time_s: short_id("r", self.key, round(time_s, 3)) for time_s in self._schedule.times_s}
+
+    def frames(self, done: Container[str] = ()) -> Iterator[Submission]:
+        """Those whose ids are `done` are not decoded. Raises UnreadableError where the video breaks off."""
+        wanted_s = [time_s for time_s, frame_id in self.frame_ids.items() if frame_id not in done]
+        with self._footage.open() as file, open_video(file) as video:
+            last_s = None
+            for planned_s, time_s, bgr in video.frames(wanted_s):
+                if time_s != last_s and time_s - planned_s <= MAX_DELAY_S:  # A slow video has fewer frames than asked.
+                    yield self._submission(self.frame_ids[planned_s], time_s, bgr)
+                last_s = time_s
+
+    def _submission(self, frame_id: str, time_s: float, bgr: Pixels) -> Submission:
+        on_track_s, start = time_s + self._schedule.track_offset_s, self._schedule.start
+        (lat, lon), lens = self._track.position(on_track_s), self._track.lens(on_track_s)
+        return Submission(
+            f"{self._footage.name}#t={time_s:.2f}",
+            photo=encode(bgr),
+            sender_id=frame_id,
+            lat=lat,
+            lon=lon,
+            accuracy_m=self._track.accuracy_m,
+            taken_at=start and start + timedelta(seconds=time_s),
+            camera=lens and _camera(lens, (bgr.shape[1], bgr.shape[0])),
+            survey=self.key,
+        )
+
+
+def _camera(lens: Lens, size_wh: tuple[int, int]) -> Camera:
+    focal = lens.equivalent_mm and focal_share(lens.equivalent_mm, size_wh)
+    return checked_camera(lens.height_m, lens.yaw_deg, lens.pitch_deg, lens.roll_deg, focal)
