@@ -69,6 +69,15 @@ def zebra(rgb):
     return result
 
 
+def paving(seed, offset_px):
+    blocks = asphalt(seed, contrast=4)
+    for row, y in enumerate(range(offset_px, HEIGHT, 36)):
+        blocks[y : y + 3] = 40
+        for x in range(offset_px + row % 2 * 36, WIDTH, 72):
+            blocks[y : y + 36, x : x + 3] = 40
+    return blocks
+
+
 SHARED_BY_UNRELATED_PHOTOS = {
     "logo": lambda rgb, _: covered(rgb, (0.7, 0, 1, 0.25)),
     "bonnet": lambda rgb, _: covered(rgb, (0, 0.65, 1, 1)),

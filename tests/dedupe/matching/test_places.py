@@ -116,6 +116,11 @@ def test_an_overlay_hides_no_true_match(ground, shared, ahead_px):
     assert match(add(shoot(ground, camera(), 1), 0), add(shoot(ground, camera((800, 800 - ahead_px)), 2), 1))
 
 
+@pytest.mark.parametrize("offset_px", [0, 7, 14])
+def test_the_pattern_of_block_paving_proves_nothing(offset_px):
+    assert match(scenes.paving(1, 0), scenes.paving(2, offset_px)) is None
+
+
 def test_a_skyline_proves_nothing_about_the_road():
     a, b = (scenes.covered(asphalt(n), (0, 0, 1, 0.75), shift_px=60 * n) for n in (1, 2))
     assert match(a, b, ALL_ROAD & (np.arange(48) >= 36)[:, None]) is None

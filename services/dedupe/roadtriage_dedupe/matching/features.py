@@ -126,7 +126,7 @@ def _blobs(smooth: Floats) -> Ints:
     cosine, sine, energy = (_mean_around(part * trace, x, y) for part in (xx - yy, 2 * xy, trace))
     # Dividing by the contrast nearby spreads the points out; one on a line could slide along it.
     scores = strength[y, x] / (np.sqrt(energy) + 0.5) * (_MAX_COHERENCE - np.hypot(cosine, sine) / (energy + 1e-3))
-    return np.c_[x, y][np.argsort(-scores, kind="stable")[: (scores > 0).sum()]]
+    return np.column_stack([x, y])[np.argsort(-scores, kind="stable")][: int((scores > 0).sum())]
 
 
 def _mean_around(values: Floats, x: Ints, y: Ints) -> Floats:
@@ -144,8 +144,8 @@ def _angles(smooth: Floats, blobs_xy: Ints) -> Floats:
     smoothed = votes.reshape(-1, _ANGLE_BINS) @ _BIN_SMOOTHING
     best = smoothed.argmax(axis=1)
     before, peak, after = (smoothed[rows, (best + step) % _ANGLE_BINS] for step in (-1, 0, 1))
-    refined: Floats = best + (before - after) / (2 * (before - 2 * peak + after) - 1e-9)
-    return refined % _ANGLE_BINS * (2 * np.pi / _ANGLE_BINS)
+    refined = best + (before - after) / (2 * (before - 2 * peak + after) - 1e-9)
+    return np.asarray(refined % _ANGLE_BINS * (2 * np.pi / _ANGLE_BINS))
 
 
 def _describe(canvas: Pixels, blobs_xy: Ints, angles: Floats, to_plane: Floats) -> Floats:

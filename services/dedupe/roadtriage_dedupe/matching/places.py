@@ -1,13 +1,15 @@
 """Finds which of the photos taken nearby show the same ground, spending work only on those that nearly match."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import faiss
 import numpy as np
 
+from roadtriage_core.arrays import Floats
 from roadtriage_dedupe.matching.features import DRIVING, FLAT, STANDING, Look
 from roadtriage_dedupe.matching.guesses import Guess, guess
+from roadtriage_dedupe.matching.planes import carry
 from roadtriage_dedupe.matching.proof import Match, prove
 from roadtriage_dedupe.matching.views import Reading, View
 
@@ -15,6 +17,7 @@ MAX_CANDIDATES, MAX_COMPARED, MAX_EXAMINED = 400, 80, 24
 """The most photos that one search shortlists from, compares point by point, and examines in their pixels."""
 
 _NEAR_MISS_SUPPORT, _MIN_LAYOUT_LIKENESS = 6, 0.3
+_ANOTHER_FIT_SHARE = 0.04
 _SHORTLIST_STEP, _SHORTLIST_RATIO = 3, 0.85
 
 
@@ -34,19 +37,34 @@ class _Pair:
         return self._support + (20 * self._likeness if self._likeness > _MIN_LAYOUT_LIKENESS else 0)
 
     def examine(self) -> Match | None:
-        match = self._proven(self._first_guesses)
+        for guesses in self._tiers():
+            for i, found in enumerate(guesses):
+                if match := prove(self._a, self._b, found.homography):
+                    if any(self._fits_too(rival, match) for rival in guesses[i + 1 :]):
+                        return None
+                    return match.reversed() if self._swapped else match
+        return None
+
+    def _tiers(self) -> Iterator[list[Guess]]:
+        yield self._first_guesses
         near_miss = self._support >= _NEAR_MISS_SUPPORT
-        if match is None and (near_miss or self._likeness > _MIN_LAYOUT_LIKENESS):
-            match = self._proven(self._guesses(DRIVING))
-        if match is None and near_miss:
-            match = self._proven(self._guesses(STANDING))
-        return match.reversed() if match and self._swapped else match
+        if near_miss or self._likeness > _MIN_LAYOUT_LIKENESS:
+            yield self._guesses(DRIVING)
+        if near_miss:
+            yield self._guesses(STANDING)
 
     def _guesses(self, look: Look) -> list[Guess]:
         return guess(self._a.features(look), self._b.features(look), look.min_support)
 
-    def _proven(self, guesses: list[Guess]) -> Match | None:
-        return next(filter(None, (prove(self._a, self._b, found.homography) for found in guesses)), None)
+    def _fits_too(self, rival: Guess, match: Match) -> bool:
+        """Block paving fits itself in many ways, and then no one of them proves anything."""
+        other = prove(self._a, self._b, rival.homography) if _strays(rival.points_xyxy, match) else None
+        return other is not None and _strays(other.points_xyxy, match)
+
+
+def _strays(points_xyxy: Floats, match: Match) -> bool:
+    errors_xy = carry(points_xyxy[:, :2], match.homography) - points_xyxy[:, 2:]
+    return bool(np.median(np.hypot(*errors_xy.T)) > _ANOTHER_FIT_SHARE)
 
 
 def find_matches(view: View, candidates: Sequence[View]) -> dict[str, Match]:
