@@ -11,12 +11,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+import cv2
 import httpx
 import numpy as np
 
 from benchmarks.workloads import phone_photos
 
 UPLOADS = 12
+UPLOAD_BYTES = 4_000_000
 READS_PER_UPLOAD = 3
 POLL_S = 0.02
 
@@ -52,7 +54,7 @@ def import_houston(api: httpx.Client, data: Path) -> None:
 
 def run(data: Path) -> list[tuple[str, str, str]]:
     with TemporaryDirectory() as name, started(Path(name) / "data") as server:
-        api, photos = server.api, phone_photos(data, UPLOADS, Path(name))
+        api, photos = server.api, [_enlarged(path) for path in phone_photos(data, UPLOADS, Path(name))]
         start = time.perf_counter()
         import_houston(api, data)
         import_s, totals = time.perf_counter() - start, _get(api, "totals")
@@ -61,13 +63,13 @@ def run(data: Path) -> list[tuple[str, str, str]]:
         for photo in photos:
             clusters = _get(api, "map")["clusters"]
             _, _, _, lat, lon, _ = clusters[rng.integers(len(clusters))]
-            upload_s, ranking_s = _upload(api, photo.read_bytes(), lat, lon)
+            upload_s, ranking_s = _upload(api, photo, lat, lon)
             acknowledged_s.append(upload_s)
             ranked_s.append(ranking_s)
             for _ in range(READS_PER_UPLOAD):  # The first round finds nothing cached, since the upload changed things.
                 for what, path in _reads(api, rng).items():
                     reads_s[what].append(api.get(path).raise_for_status().elapsed.total_seconds())
-        megabytes = np.mean([photo.stat().st_size for photo in photos]) / 1e6
+        megabytes = np.mean([len(photo) for photo in photos]) / 1e6
         peak_kb = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{server.pid}/status").read_text())[0]
     size = f"{totals['reports']:,} requests: {totals['defects']:,} defects in {totals['clusters']:,} clusters"
     return [
@@ -78,6 +80,13 @@ def run(data: Path) -> list[tuple[str, str, str]]:
         ("the same upload ranked, median / p95", _ms(ranked_s), "2,000 ms"),
         ("peak memory", f"{int(peak_kb) / 1024:.0f} MB", "1,000 MB"),
     ]
+
+
+def _enlarged(path: Path) -> bytes:
+    """At the lowest JPEG quality that makes it UPLOAD_BYTES."""
+    pixels = np.asarray(cv2.imread(str(path)))
+    encoded = (cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])[1] for quality in range(93, 101))
+    return next(jpeg for jpeg in encoded if len(jpeg) >= UPLOAD_BYTES).tobytes()
 
 
 def _upload(api: httpx.Client, photo: bytes, lat: float, lon: float) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """Runs services in this process: their stages, loops, routes and RPCs."""
 
+import gc
 import logging
 import signal
 import socket
@@ -40,6 +41,7 @@ def host(context: Context, names: Sequence[str], on_ready: Callable[[Ports], Non
     with hosted(context, names) as ports:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: stopping.set())
+        gc.freeze()  # Searching all that start-up made for garbage would stall a request for 100 ms each time.
         on_ready(ports)
         stopping.wait()
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl+C ends it at once; the log keeps the work.

@@ -1,19 +1,42 @@
+from contextlib import ExitStack, closing
+
 import pytest
 
-from roadtriage_core.context import Context
+from roadtriage_core.context import Context, open_database
+from roadtriage_core.schema import migrate
+from roadtriage_core.settings import Settings
+from tests import servers
 from tests.painted import PaintModel
 from tests.serving import WITHOUT_MODELS, serving
 
 
+@pytest.fixture(scope="package", params=["sqlite", "postgresql"])
+def new_server(request, tmp_path_factory):
+    """`serving` on an empty archive, with each database in turn."""
+    with ExitStack() as stack:
+        try:
+            postgres = stack.enter_context(servers.Postgres()) if request.param == "postgresql" else None
+        except servers.MissingProgramError as error:
+            pytest.skip(str(error))
+
+        def start(*names, **settings):
+            if url := postgres and postgres.new_database():
+                with closing(open_database(Settings(database_url=url))) as database:
+                    migrate(database)
+            return serving(tmp_path_factory.mktemp("data"), *names, database_url=url, **settings)
+
+        yield start
+
+
 @pytest.fixture
-def city(tmp_path, monkeypatch):
+def city(new_server, monkeypatch):
     """An empty server whose models find red paint."""
     monkeypatch.setattr(Context, "model", lambda _, name: PaintModel(name))
-    with serving(tmp_path, timezone="America/Chicago") as server:
+    with new_server(timezone="America/Chicago") as server:
         yield server
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("data"), WITHOUT_MODELS) as running:
+def server(new_server):
+    with new_server(WITHOUT_MODELS) as running:
         yield running

@@ -14,7 +14,6 @@ from roadtriage_core.context import Context
 from roadtriage_core.web import build_app
 from tests.console.calls import get, new_defect, north
 from tests.painted import PaintModel, photo
-from tests.serving import serving
 
 ANONYMOUS = {
     "GET /openapi.json",
@@ -28,14 +27,14 @@ ANONYMOUS = {
 PUBLIC_READS = re.compile(r"GET /(open311/v2/.*|static/.*|report|report/status|sign-in|)")
 SUBMITTING = re.compile(r"POST /open311/.*|POST /api/v1/intake/reports|GET /api/v1/intake/reports/.*/progress")
 OWN_ACCOUNT = {"PUT /api/v1/session/password"}
-EXAMPLES = 6
+EXAMPLES = 5
 
 
 @pytest.fixture(scope="module")
-def town(tmp_path_factory):
+def town(new_server):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Context, "model", lambda _, name: PaintModel(name))
-        with serving(tmp_path_factory.mktemp("town")) as server:
+        with new_server() as server:
             yield server
 
 

@@ -1,3 +1,4 @@
+from http.client import HTTPConnection
 from types import SimpleNamespace
 
 import pytest
@@ -46,6 +47,14 @@ def test_every_error_has_one_shape_and_the_security_headers(server, path, conten
     answer = server.anonymous.post(path, content=content, headers={"Content-Type": "application/json"})
     assert (answer.status_code, answer.json().keys()) == (status, {"detail", "field"})
     assert "default-src 'self'" in answer.headers["Content-Security-Policy"]
+
+
+def test_an_upload_without_a_credential_is_refused_before_any_of_it_is_sent(server):
+    connection = HTTPConnection(server.url.removeprefix("http://"), timeout=30)
+    headers = {"Content-Type": "multipart/form-data; boundary=a", "Content-Length": "50000000"}
+    connection.request("POST", "/api/v1/intake/imports", headers=headers)
+    assert connection.getresponse().status == 401
+    connection.close()
 
 
 def test_an_outage_asks_the_caller_to_come_back_and_names_no_server(server, monkeypatch):

@@ -7,13 +7,13 @@ from PIL import Image
 from roadtriage_core.damage import Damage
 from tests.console.calls import LAT, LON, decide, defect_of, get, new_defect, north, refusal
 from tests.painted import photo
-from tests.serving import WITHOUT_MODELS, serving
+from tests.serving import WITHOUT_MODELS
 
 
 @pytest.fixture(scope="module")
-def town(tmp_path_factory):
+def town(new_server):
     """Three clusters 5 km apart: two potholes, an alligator crack and a single crack. And a repaired pothole."""
-    with serving(tmp_path_factory.mktemp("town"), WITHOUT_MODELS, timezone="America/Chicago") as server:
+    with new_server(WITHOUT_MODELS, timezone="America/Chicago") as server:
         for name, metres, claimed, day in [
             ("a/1", 0, Damage.POTHOLE, 1),
             ("b", 40, Damage.POTHOLE, 2),

@@ -1,9 +1,10 @@
 """The dependencies that give a route its context and its caller."""
 
 from collections.abc import Awaitable, Callable
-from typing import Annotated
+from typing import Annotated, get_type_hints
 
 from fastapi import Depends, Request, Security
+from fastapi.concurrency import run_in_threadpool
 from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
 
 from roadtriage_core.context import Context
@@ -12,6 +13,8 @@ from roadtriage_core.web.problems import Problem
 
 SESSION_COOKIE = "roadtriage_session"
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
+_BEARER = HTTPBearer(scheme_name="key", auto_error=False)
+_COOKIE = APIKeyCookie(name=SESSION_COOKIE, scheme_name="session", auto_error=False)
 
 
 async def _context(request: Request) -> Context:
@@ -20,10 +23,8 @@ async def _context(request: Request) -> Context:
 
 
 ContextDep = Annotated[Context, Depends(_context)]
-Key = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(scheme_name="key", auto_error=False))]
-SessionToken = Annotated[
-    str | None, Depends(APIKeyCookie(name=SESSION_COOKIE, scheme_name="session", auto_error=False))
-]
+Key = Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
+SessionToken = Annotated[str | None, Depends(_COOKIE)]
 
 
 def _caller(context: ContextDep, key: Key, session: SessionToken) -> Caller | None:
@@ -53,3 +54,12 @@ Submitter = Annotated[Caller, Security(_needing(Scope.SUBMIT), scopes=[Scope.SUB
 Reader = Annotated[Caller, Security(_needing(Scope.READ), scopes=[Scope.READ])]
 Operator = Annotated[Caller, Security(_needing(Scope.OPERATE), scopes=[Scope.OPERATE])]
 Admin = Annotated[Caller, Security(_needing(Scope.ADMIN), scopes=[Scope.ADMIN])]
+
+
+async def admit(request: Request, endpoint: Callable[..., object]) -> None:
+    """Makes the endpoint's own check early. FastAPI would first take in the whole upload, whoever sent it."""
+    hints = get_type_hints(endpoint, include_extras=True).values()
+    for needed, scope in zip((Submitter, Reader, Operator, Admin), Scope, strict=True):
+        if needed in hints:
+            given = await _context(request), await _BEARER(request), await _COOKIE(request)
+            await _needing(scope)(await run_in_threadpool(_caller, *given))

@@ -13,7 +13,9 @@ from fastapi import Request
 from starlette.datastructures import Headers
 from starlette.types import Message, Receive, Scope
 
-from roadtriage_core.web.problems import Problem
+from roadtriage_core.errors import OutageError
+from roadtriage_core.web.callers import admit
+from roadtriage_core.web.problems import Problem, as_problem
 
 DEFAULT_BODY_BYTES = 100_000
 MAX_TALLIES = 50_000
@@ -44,7 +46,13 @@ def bounded(scope: Scope, receive: Receive) -> Receive:
 
     async def counting() -> Message:
         nonlocal received
-        check(declared)
+        if received == 0:
+            check(declared)
+            if hasattr(scope.get("endpoint"), "max_body_bytes"):
+                try:
+                    await admit(Request(scope), scope["endpoint"])
+                except OutageError as error:  # FastAPI would call it a malformed body.
+                    raise as_problem(error) from error
         message = await receive()
         received += len(message.get("body", b""))
         check(received)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from roadtriage_console import planning, rpc, webhooks
+from roadtriage_console import pages, planning, rpc, webhooks
 from roadtriage_console.access import accounts, keys, sessions
 from roadtriage_console.oversight import downloads, history, totals, waiting
 from roadtriage_console.reading import changes, clusters, defects, map_feed, reports
@@ -17,6 +17,7 @@ ROUTERS = [
     *(module.router for module in (history, totals, waiting, downloads)),
     *planning.routers,
     webhooks.router,
+    pages.router,
 ]
 
 

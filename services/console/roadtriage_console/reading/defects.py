@@ -13,7 +13,7 @@ from roadtriage_console.reading.filters import FilterDep, Limit, Offset, Page, c
 from roadtriage_console.reading.reports import load_reports
 from roadtriage_console.reading.shapes import Defect, Report, Term
 from roadtriage_core.damage import State
-from roadtriage_core.database import Record
+from roadtriage_core.database import Record, among
 from roadtriage_core.tables.dedupe import defects, sightings
 from roadtriage_core.tables.ingest import reports
 from roadtriage_core.tables.planning import stops
@@ -35,6 +35,9 @@ _ORDER = (
 DEFECTS = sql.select(defects, members, _ORDER.scalar_subquery().label("work_order_id")).select_from(
     defects.outerjoin(members, members.c.defect_id == defects.c.id)
 )
+_SEEN_IN = sql.select(sightings.c.report).where(sightings.c.defect_id == sql.bindparam("id"))
+_REPORT_IDS = sql.select(reports.c.id).where(reports.c.number.in_(_SEEN_IN))
+_REPORT_IDS = _REPORT_IDS.order_by(reports.c.photo_key.is_(None), reports.c.number.desc())
 
 
 class DefectDetail(Defect):
@@ -49,6 +52,10 @@ def find_defect(connection: Connection, defect_id: str, field: str = "defect_id"
     raise Problem(404, f"There is no defect {defect_id}.", field)
 
 
+def load_defects(connection: Connection, ids: Sequence[str]) -> dict[str, Defect]:
+    return {row.id: Defect.model_validate(row) for row in among(connection, DEFECTS, defects.c.id, ids)}
+
+
 def survivor(connection: Connection, defect_id: str, field: str = "defect_id") -> Record:
     row = find_defect(connection, defect_id, field)
     return find_defect(connection, row.merged_into) if row.merged_into else row
@@ -56,9 +63,7 @@ def survivor(connection: Connection, defect_id: str, field: str = "defect_id") -
 
 def report_ids(connection: Connection, defect_id: str, limit: int | None = None) -> Sequence[str]:
     """Those with a photo first, then the latest."""
-    seen = reports.c.number.in_(sql.select(sightings.c.report).where(sightings.c.defect_id == defect_id))
-    ordered = sql.select(reports.c.id).where(seen).order_by(reports.c.photo_key.is_(None), reports.c.number.desc())
-    return connection.scalars(ordered.limit(limit)).all()
+    return connection.scalars(_REPORT_IDS.limit(limit), {"id": defect_id}).all()
 
 
 @router.get("")

@@ -66,8 +66,8 @@ class Filter:
         """A cluster is chosen whole when any of its defects is, and all of those are open."""
         if State.OPEN not in self.states:
             return [sql.false()]
-        inside = sql.exists().where(members.c.cluster_id == clusters.c.id, members.c.defect_id == defects.c.id)
-        return [inside.where(*wanted)] if (wanted := self._but_state()) else []
+        inside = sql.select(members.c.cluster_id).join(defects, defects.c.id == members.c.defect_id)
+        return [clusters.c.id.in_(inside.where(*wanted))] if (wanted := self._but_state()) else []
 
     def _but_state(self) -> list[ColumnElement[bool]]:
         wanted: list[Any] = [

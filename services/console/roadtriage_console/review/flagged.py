@@ -69,7 +69,7 @@ def _reported_again(connection: Connection) -> list[Flagged]:
     seen = sql.exists().where(
         anchors.c.sighting == sightings.c.id,
         anchors.c.decision == decisions.c.id,
-        decisions.c.at == defects.c.closed_at,
+        decisions.c.at >= defects.c.closed_at,
     )
     query = sql.select(sightings.c.report, sightings.c.report_id, defects.c.id, rulings.c.ruling).select_from(
         defects.join(sightings, sightings.c.defect_id == defects.c.id).outerjoin(

@@ -65,7 +65,7 @@ def write_labels(store: Store, asset: Asset, connection: Connection, path: Path)
 
 def _is_no_road(facts: Record) -> bool:
     """Only when the segmenter and a person agree: a report may be dismissed for many reasons."""
-    flagged = facts.asset == Asset.ROAD and facts.road_fraction is not None and facts.road_fraction < MIN_ROAD_FRACTION
+    flagged = facts.asset == Asset.ROAD and facts.road_seen is not None and facts.road_seen < MIN_ROAD_FRACTION
     return bool(flagged and facts.ruling == Ruling.DISMISSED)
 
 

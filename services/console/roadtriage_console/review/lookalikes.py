@@ -47,7 +47,7 @@ def lookalikes(connection: Connection) -> list[Lookalikes]:
 
 
 def _near_pairs(xyz_m: Floats, chosen: Ints) -> Ints:
-    tree = KDTree(xyz_m[chosen], balanced_tree=False)
+    tree = KDTree(xyz_m[chosen], balanced_tree=False, compact_nodes=False)
     _, neighbours = tree.query(tree.data, MAX_NEIGHBOURS + 1, distance_upper_bound=NEAR_M)
     own, place = np.nonzero((neighbours < tree.n) & (neighbours != np.arange(tree.n)[:, None]))
     pairs: Ints = chosen[np.unique(np.sort(np.column_stack([own, neighbours[own, place]])), axis=0)]

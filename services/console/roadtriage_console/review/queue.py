@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
-from roadtriage_console.reading.defects import find_defect, report_ids
+from roadtriage_console.reading.defects import load_defects, report_ids
 from roadtriage_console.reading.filters import Offset, Page
 from roadtriage_console.reading.reports import load_reports
 from roadtriage_console.reading.shapes import Defect, Report
@@ -64,12 +64,13 @@ def list_flagged(
         page = chosen[offset : offset + limit]
         ids = [name for each in page for name in (each.report_id, each.other_report_id) if name]
         report = {each.id: each for each in load_reports(connection, ids)}
+        defect = load_defects(connection, [each.defect_id for each in page if each.defect_id])
         items = [
             FlaggedReport(
                 flag=each.flag,
                 report=report[each.report_id],
                 other_report=report[each.other_report_id] if each.other_report_id else None,
-                defect=Defect.model_validate(find_defect(connection, each.defect_id)) if each.defect_id else None,
+                defect=defect[each.defect_id] if each.defect_id else None,
             )
             for each in page
         ]
@@ -85,14 +86,12 @@ def list_duplicates(context: ContextDep, _: Reader, limit: Limit = 20, offset: O
         report = {
             each.id: each for each in load_reports(connection, [name for ids, _ in page.values() for name in ids])
         }
-
-        def side(defect_id: str, report_id: str) -> Side:
-            return Side(defect=Defect.model_validate(find_defect(connection, defect_id)), report=report[report_id])
+        defect = load_defects(connection, [name for pair in page for name in pair[:2]])
 
         items = [
             PossibleDuplicate(
-                first=side(pair.defect_id, first),
-                second=side(pair.other_id, second),
+                first=Side(defect=defect[pair.defect_id], report=report[first]),
+                second=Side(defect=defect[pair.other_id], report=report[second]),
                 distance_m=pair.distance_m,
                 points_xyxy=points_xyxy,
             )
