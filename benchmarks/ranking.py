@@ -68,7 +68,8 @@ def _positions(data: Path, count: int) -> Floats:
     tables = (path.read_text().splitlines() for path in sorted((data / "requests").glob("houston_*.csv")))
     real = np.array([(float(row["lat"]), float(row["lon"])) for lines in tables for row in csv.DictReader(lines)])
     rng = np.random.default_rng(0)
-    return rng.choice(real, count) + rng.normal(0, SCATTER_M / geo.METRES_PER_DEGREE, (count, 2))
+    lat_lon: Floats = rng.choice(real, count) + rng.normal(0, SCATTER_M / geo.METRES_PER_DEGREE, (count, 2))
+    return lat_lon
 
 
 def _store(context: Context, lat_lon: Floats, numbers: Sequence[int]) -> list[Message]:

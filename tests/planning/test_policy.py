@@ -8,6 +8,7 @@ from roadtriage.v1.events_pb2 import RankingChanged
 from roadtriage.v1.pipeline_pb2 import RankingDue
 from roadtriage.v1.planning_pb2 import LayerSet, PolicySet
 from roadtriage_console.planning.layer_files import read_layer
+from roadtriage_core.errors import OutageError
 from roadtriage_core.layers import pack
 from roadtriage_core.policy import default_policy
 from roadtriage_prioritise import areas, basis, watch
@@ -75,6 +76,17 @@ def test_removing_a_layer_or_resetting_the_policy_takes_its_terms_away(city):
     city.send(LayerSet(kind="roads"))
     assert city.terms()["d-1"] == {"pothole": 1}
     city.send(PolicySet())
+    assert city.terms()["d-1"] == {"pothole": 0.6}
+
+
+def test_a_lost_layer_is_an_outage_until_it_is_removed(city):
+    city.put(defect(1, 1500))
+    city.send(policy(city, **ROAD_UPLIFTS), roads := layer(city, "roads", ROADS))
+    city.context.photos.store.delete(roads.store_key)
+    restarted = city.restarted()
+    with pytest.raises(OutageError, match="lost the roads layer"):
+        tick(restarted)
+    restarted.send(LayerSet(kind="roads"))
     assert city.terms()["d-1"] == {"pothole": 0.6}
 
 

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from roadtriage_core.damage import Damage
+from tests import servers
 from tests.planning.city import at, members_by_cluster
 from tests.serving import WITHOUT_MODELS, serving
 
@@ -12,9 +13,9 @@ ORDERS, POLICY = "/api/v1/work-orders", "/api/v1/policy"
 GPX = "{http://www.topografix.com/GPX/1/1}"
 
 
-def open_city(folder):
+def open_city(folder, **settings):
     """Three clusters: three potholes, two old cracks and a pothole, and one old pothole."""
-    with serving(folder, names=WITHOUT_MODELS) as server:
+    with serving(folder, names=WITHOUT_MODELS, **settings) as server:
         old, crack = datetime.now(UTC) - timedelta(days=40), {"claimed": Damage.TRANSVERSE_CRACK}
         for east_m in (0, 100, 50, 5020):
             server.submit(**at(east_m))
@@ -24,9 +25,20 @@ def open_city(folder):
         yield server
 
 
-@pytest.fixture
-def server(tmp_path):
-    yield from open_city(tmp_path)
+@pytest.fixture(scope="module")
+def postgres():
+    try:
+        server = servers.Postgres()
+    except servers.MissingProgramError as error:
+        pytest.skip(str(error))
+    with server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def server(request, tmp_path):
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
+    yield from open_city(tmp_path, database_url=url, workers=2)
 
 
 @pytest.fixture(scope="module")

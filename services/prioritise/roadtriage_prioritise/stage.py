@@ -67,7 +67,7 @@ class Prioritise:
         before = {row.defect_id: row.cell for row in stored}
         current = sql.select(defects.c.id, defects.c.state, defects.c.lat, defects.c.lon)
         free = among(connection, current, defects.c.id, ids - orders.dispatched_ids(connection))
-        waiting = {name: (lat, lon) for name, state, lat, lon in free if state == State.OPEN}
+        waiting = {row.id: (row.lat, row.lon) for row in free if row.state == State.OPEN}
         after = dict(zip(waiting, areas.cells(np.array([*waiting.values()]).reshape(-1, 2)).tolist(), strict=True))
         self._areas(connection).mark_stale({*before.values(), *after.values()})
         among(connection, members.delete(), members.c.defect_id, before.keys() - after.keys())

@@ -18,7 +18,8 @@ from roadtriage_core.work_orders import DISPATCHED
 
 router = APIRouter(prefix="/api/v1/lists", tags=["planning"])
 MAX_LONE_CLUSTER = 2
-Limit, Offset = Annotated[int, Query(ge=1, le=1000)], Annotated[int, Query(ge=0, le=10**9)]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+Offset = Annotated[int, Query(ge=0, le=10**9)]
 
 
 class ListedDefect(BaseModel):

@@ -4,7 +4,7 @@ import bz2
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from roadtriage_console.planning.layer_files import geojson, osm, table
 from roadtriage_console.planning.layer_files.features import Feature, ReadLayer, accident_layer, road_layer
@@ -13,7 +13,7 @@ from roadtriage_core.layers import LayerKind
 
 MAX_FILE_BYTES = 30_000_000
 MAX_UNPACKED_XML_BYTES = 200_000_000
-UNPACKERS = {b"BZh": bz2.open, b"\x1f\x8b\x08": gzip.open}
+UNPACKERS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {b"BZh": bz2.BZ2File, b"\x1f\x8b\x08": gzip.open}
 
 
 def read_layer(kind: LayerKind, data: bytes) -> ReadLayer:
@@ -41,8 +41,8 @@ def _unpacked(data: bytes) -> bytes:
     if data[:3] not in UNPACKERS:
         return data
     try:
-        with UNPACKERS[data[:3]](io.BytesIO(data), "rb") as file:
-            unpacked: bytes = file.read(MAX_UNPACKED_XML_BYTES + 1)
+        with UNPACKERS[data[:3]](io.BytesIO(data)) as file:
+            unpacked = file.read(MAX_UNPACKED_XML_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise UserError(f"The file cannot be unpacked: {error}.") from error
     if len(unpacked) > MAX_UNPACKED_XML_BYTES:
