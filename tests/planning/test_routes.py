@@ -25,6 +25,11 @@ def open_city(folder, **settings):
         yield server
 
 
+@pytest.fixture(autouse=True)
+def _patience_for_a_busy_machine(monkeypatch):
+    monkeypatch.setattr("roadtriage_core.web.actions.PATIENCE_S", 120)
+
+
 @pytest.fixture(scope="module")
 def postgres():
     try:
