@@ -15,7 +15,7 @@ from roadtriage_ingest.open311.catalogue import service, service_name
 from roadtriage_ingest.open311.wire import MAX_PAGE_SIZE, MAX_SPAN, Call, CallDep, Route, iso
 from roadtriage_ingest.reporting.form import refusal
 from roadtriage_ingest.reporting.progress import REPORTS, may_see
-from roadtriage_ingest.reporting.stages import IS_OPEN, stage_of
+from roadtriage_ingest.reporting.stages import IS_OPEN, REPORT_STEP, stage_of
 
 # An imported row was requested when its table says; a person's photo may be much older than their request.
 _ASKED = sql.func.coalesce(sql.case((reporters.c.channel.is_(None), reports.c.taken_at)), reports.c.received_at)
@@ -26,7 +26,10 @@ _ANNOUNCED = sql.select(sql.func.max(updates.c.at)).where(updates.c.report == re
 _CLOSED = sql.select(sql.func.max(defects.c.closed_at)).join(sightings, sightings.c.defect_id == defects.c.id)
 
 # A request is somebody's complaint, which a plain file or a survey's frame is not.
-_REQUESTS = REPORTS.where(reports.c.claimed_class.is_not(None) | reports.c.width_px.is_(None)).add_columns(
+_REQUESTS = REPORTS.where(reports.c.claimed_class.is_not(None) | reports.c.width_px.is_(None)).with_only_columns(
+    *reports.c["id", "lat", "lon", "received_at"],
+    *reporters.c["sender", "description", "address"],
+    REPORT_STEP,
     _ASKED.label("asked_at"),
     _CODE.label("code"),
     _ANNOUNCED.scalar_subquery().label("announced_at"),

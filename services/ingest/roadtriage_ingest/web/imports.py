@@ -15,7 +15,7 @@ from roadtriage_core.damage import Asset
 from roadtriage_core.photos import key_of
 from roadtriage_core.web import ContextDep, Operator, max_body, note
 from roadtriage_ingest.bulk import take_in
-from roadtriage_ingest.inputs import read_inputs
+from roadtriage_ingest.inputs import TABLE_SUFFIXES, read_inputs
 from roadtriage_ingest.intake import Intake
 from roadtriage_ingest.reporting.erasure import discard_unused
 from roadtriage_ingest.reporting.form import storable
@@ -59,7 +59,9 @@ def import_files(
     with tempfile.TemporaryDirectory(prefix="roadtriage-import-") as name:
         folder = Path(name).resolve()
         paths = [_save(file, folder) for file in files]
-        found = read_inputs([folder] if len(paths) > 1 else paths, settings.timezone)
+        # In a folder, tables are read once more to find the photos that they name.
+        only_tables = all(path.suffix.lower() in TABLE_SUFFIXES and path.name[0] != "." for path in paths)
+        found = read_inputs(sorted(paths) if only_tables else [folder], settings.timezone)
         photo_of: dict[str, Path] = {}
         submissions = _counted((_confined(each, folder, include_closed) for each in found), account, photo_of)
         photos_again = []
