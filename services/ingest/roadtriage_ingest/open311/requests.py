@@ -1,5 +1,6 @@
 """GET Service Requests. Without a key, an answer holds no free text; with or without, no contact detail or photo."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import sqlalchemy as sql
@@ -69,7 +70,9 @@ def read_request(call: CallDep, request_id: str) -> Response:
 def _read(call: Call, chosen: sql.ColumnElement[bool]) -> list[dict[str, Any]]:
     caller = call.caller(Scope.SUBMIT, Scope.READ) if call.get("api_key") else None
     with call.context.database.read() as connection:
-        rows = connection.execute(_REQUESTS.where(chosen).order_by(_ASKED.desc(), reports.c.number.desc()))
+        rows: Iterable[Any] = connection.execute(
+            _REQUESTS.where(chosen).order_by(_ASKED.desc(), reports.c.number.desc())
+        )
         return [_request(row, caller) for row in rows]
 
 
