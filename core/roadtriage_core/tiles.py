@@ -14,9 +14,9 @@ OVERLAP = 0.15
 ROAD_TILE_M = 4.0
 """About what a drone photo of the training data shows: a lane and its verge."""
 BRIDGE_TILE_PX = 384
-MAX_TILES = 90
+MAX_TILES = 66
 """Tiles grow to stay within this, until they reach FULL_DETAIL_PX; larger ones would lose cracks."""
-FULL_DETAIL_PX = 576
+FULL_DETAIL_PX = 656
 MIN_TILE_PX = 256
 MAX_TILES_ACROSS = 20
 _USUAL_FOCAL_SHARE = 0.69  # The 24 mm lens of most drones.

@@ -67,7 +67,7 @@ def test_tiles_cover_the_photo_and_overlap(size_wh, share):
         (Asset.ROAD, None, (5472, 3648), 0),
         (Asset.ROAD, Camera(3, 0, -90, 0, 2 / 3), (5472, 3648), 0),
         (Asset.ROAD, Camera(15, 0, -90, 0, 2 / 3), (5472, 3648), 973),  # 4 m.
-        (Asset.ROAD, Camera(100, 0, -90, 0, 2 / 3), (5472, 3648), 554),
+        (Asset.ROAD, Camera(100, 0, -90, 0, 2 / 3), (5472, 3648), 647),
         (Asset.ROAD, Camera(), (1920, 1080), 256),
         (Asset.BRIDGE, None, (256, 256), 0),
         (Asset.BRIDGE, None, (2000, 1500), 384),
@@ -91,6 +91,16 @@ def seen_by_tiles(boxes_xyxy, class_ids):
 def test_a_box_cut_by_any_seams_comes_back_whole(x, y, width, height):
     box = np.array([[x, y, x + width, y + height]])
     assert seen_by_tiles(box, [0]).boxes_xyxy == pytest.approx(box, abs=1e-5)
+
+
+@given(st.tuples(*[st.floats(0.01, 0.99)] * 4))
+def test_a_crack_at_any_slant_comes_back_as_one(ends):
+    points, grid, found = np.linspace(ends[:2], ends[2:], 2000), tiles.grid((1000, 1000), 0.25) / 1000, []
+    for tile in grid:
+        inside = (points[((points > tile[:2]) & (points < tile[2:])).all(axis=1)] - tile[:2]) / 0.25
+        box = np.reshape([*inside.min(axis=0), *inside.max(axis=0)] if len(inside) else [], (-1, 4))
+        found.append(Detections(box, np.ones(len(box)), np.zeros(len(box), int)))
+    assert len(seams.join(found, grid, ["crack"]).boxes_xyxy) == 1
 
 
 @pytest.mark.parametrize(

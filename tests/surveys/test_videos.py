@@ -43,7 +43,8 @@ def counting_video(path, **options):
 @pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".ts", ".avi"])
 def test_each_frame_is_the_one_asked_for_also_after_a_seek(tmp_path, suffix):
     wanted_s = [0, 0.31, 0.52, 7.77, 8.2, 11.99]
-    with counting_video(tmp_path / f"a{suffix}").open("rb") as file, open_video(file) as video:
+    path = counting_video(tmp_path / f"a{suffix}", bf="0" if suffix == ".avi" else "2")  # AVI cannot reorder frames.
+    with path.open("rb") as file, open_video(file) as video:
         assert video.duration_s == pytest.approx(12, abs=0.3)
         found = [(time_s, bgr.mean() / 20) for _, time_s, bgr in video.frames(wanted_s)]
     assert np.array(found) == pytest.approx(np.array([[it, it] for it in wanted_s]), abs=0.17)
@@ -81,23 +82,23 @@ def test_a_pothole_seen_in_ten_frames_is_one_defect_and_a_stop_adds_no_frames(pi
     assert min(seen.values()) >= 10
 
 
-def test_a_frame_in_which_the_detector_missed_it_does_not_split_a_pothole(pipeline, detector, drive, monkeypatch):
+@pytest.mark.parametrize("fault", ["detections", "matches"])
+def test_a_pothole_stays_one_though_every_other_frame_fails(pipeline, detector, drive, monkeypatch, fault):
     def infer(image):
         output, version = PaintDetector.infer(detector, image)
-        return output * (detector.calls % 2), version
-
-    real, last = matching.find_matches, []
+        return output * (fault != "detections" or detector.calls % 2), version
 
     def only_with_the_frame_before(view, candidates):
-        found = real(view, [each for each in candidates if each.key in last[-1:]])
-        last.append(view.key)
-        return found
+        failing = fault == "matches" and len(keys) % 2 == 0
+        keys.append(view.key)
+        return {} if failing else find_matches(view, [each for each in candidates if each.key in keys[-2:]])
 
+    find_matches, keys = matching.find_matches, []
     monkeypatch.setattr(detector, "infer", infer)
     monkeypatch.setattr(matching, "find_matches", only_with_the_frame_before)
     survey(pipeline, drive, spacing_m=2)
     assert {row.report - row.other for row in pipeline.rows(sql.select(matches))} == {1}
-    assert [len(each["report_ids"]) > 1 for each in pipeline.defects()] == [True] * len(POTHOLES)
+    assert sum(len(each["report_ids"]) >= 4 for each in pipeline.defects()) == len(POTHOLES)
 
 
 def test_a_drones_video_places_its_defects(pipeline, detector, tmp_path):

@@ -19,6 +19,7 @@ from roadtriage_dedupe.frames import Frames, stored_matches
 from roadtriage_dedupe.grouping import Sighting
 from roadtriage_dedupe.matching import Match, same_damage
 
+INDIRECT_TRUST = 0.25  # So that what two frames' own pixels prove is joined first.
 Same = list[tuple[int, int, float]]
 
 
@@ -69,7 +70,8 @@ def relink(connection: Connection, numbers: Collection[int]) -> None:
     pairs: dict[tuple[int, int], Floats | None] = {}
     found = _detections(connection, frames.among(numbers))
     for number in list(found):
-        for other, way in (dict.fromkeys(frames.overlapping(number)) | frames.chained(number)).items():
+        ways = dict.fromkeys(frames.overlapping(number)) | frames.repeated(number) | frames.chained(number)
+        for other, way in ways.items():
             if (other, number) not in pairs:
                 pairs[number, other] = way
     pairs |= {pair: np.array(row.homography) for pair, row in matched.items()}
@@ -86,7 +88,8 @@ def relink(connection: Connection, numbers: Collection[int]) -> None:
     for (a, b), homography in pairs.items():
         if found[a] and found[b]:
             same = _same(frames, found[a], found[b], homography)
-            made += [{"sighting": found[a][i].id, "other": found[b][j].id, "score": score} for i, j, score in same]
+            trust = 1 if (a, b) in matched else INDIRECT_TRUST
+            made += [{"sighting": found[a][i].id, "other": found[b][j].id, "score": trust * it} for i, j, it in same]
         # It takes effect only while neither photo shows any damage.
         if (a, b) in matched and claims[a] and claims[a] == claims[b]:
             made.append({"sighting": sighting_id(a, CLAIM_INDEX), "other": sighting_id(b, CLAIM_INDEX), "score": 0.0})

@@ -1,8 +1,10 @@
 """What the database knows about survey frames, beyond what it knows about any photo."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import timedelta
+from itertools import pairwise
 
 import numpy as np
 import sqlalchemy as sql
@@ -19,6 +21,7 @@ from roadtriage_dedupe import ground
 MAX_REACH_M = 200
 ONE_FLIGHT = timedelta(minutes=30)
 MAX_OVERLAPPING = 40
+SAME_STEP = 0.15
 
 _FRAMES = sql.select(reports).where(
     reports.c.camera.is_not(None) | reports.c.survey.is_not(None), reports.c.position_problem.is_(None)
@@ -94,6 +97,36 @@ class Frames:
                     ways[far].append((min(first.inliers, second.inliers), middle))
         middles = {far: max(options)[1] for far, options in ways.items()}
         return {far: self._homography(it, far) @ self._homography(number, it) for far, it in middles.items()}
+
+    def repeated(self, number: int) -> dict[int, Floats]:
+        """Homographies to the frames next to this one in its video that did not match it.
+
+        A camera on a vehicle sees the road move alike over equal distances, so the step before or after stands in.
+        """
+        line = self._sequence(number)
+        found = {}
+        for at, (a, b) in enumerate(pairwise(line)):
+            if number not in (a, b) or b in self._matched(a):
+                continue
+            for c, d in (line[start : start + 2] for start in (at - 1, at + 1) if 0 <= start < len(line) - 1):
+                if d in self._matched(c) and math.isclose(self._step_m(a, b), self._step_m(c, d), rel_tol=SAME_STEP):
+                    found[a + b - number] = self._homography(c, d) if a == number else self._homography(d, c)
+                    break
+        return found
+
+    def _sequence(self, number: int) -> list[int]:
+        """Up to two frames of its video on each side of it. A drone's are left out, since it turns as it likes."""
+        row = self._rows[number]
+        if row is None or row.survey is None or row.camera is not None:
+            return []
+        video, order = _FRAMES.where(reports.c.survey == row.survey).limit(2), reports.c.number
+        sides = (video.where(order < number).order_by(order.desc()), video.where(order > number).order_by(order))
+        around = {other.number: other for side in sides for other in self._connection.execute(side)}
+        self._rows |= around
+        return sorted([number, *around])
+
+    def _step_m(self, *pair: int) -> float:
+        return float(geo.distance_m(*(np.array([row.lat, row.lon]) for number in pair if (row := self._rows[number]))))
 
     def _one_video(self, *numbers: int) -> bool:
         surveys = {row.survey for number in numbers if (row := self._rows[number])}

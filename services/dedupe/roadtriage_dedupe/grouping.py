@@ -16,7 +16,7 @@ from roadtriage_core.damage import State
 from roadtriage_core.ids import short_id
 from roadtriage_core.tables.vision import index_of
 
-WHOLE_SHARE = 0.8
+WHOLE_SHARE = 0.9
 
 
 class Sighting(NamedTuple):

@@ -1,6 +1,7 @@
 """The second stage: compares a photo with those registered before it, nearby and across the whole archive."""
 
 import threading
+from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 
@@ -26,8 +27,10 @@ from roadtriage_dedupe.regroup import LOCK, regroup
 MAX_ACCURACY_M = 100  # Caps how far a poor GPS fix widens the search.
 MAX_NEIGHBOURS = 300
 MAX_COPIES = 200
+MAX_FRAMES_PER_VIDEO = 3
+"""A video's frame is compared with only the nearest of each video's: chains of matches reach the others."""
 
-_columns = [reports.c[name] for name in ("number", "photo_key", "asset", "lat", "lon", "accuracy_m")]
+_columns = [reports.c[name] for name in ("number", "photo_key", "asset", "lat", "lon", "accuracy_m", "survey")]
 VIEWS = sql.select(*_columns, views.c.turn, views.c.fingerprint).join(views, views.c.report == reports.c.number)
 VIEWS = VIEWS.where(reports.c.photo_key.is_not(None))  # An erased photo takes no further part.
 VIEW = VIEWS.where(views.c.report == sql.bindparam("number"))
@@ -62,6 +65,7 @@ class Match:
                 connection, VIEWS.where(views.c.turn < own.turn), views.c.report, self._alike(connection, own)
             )
         neighbours, _ = self._by_distance(own, nearby)
+        neighbours = _few_of_each_video(neighbours) if own.survey else neighbours
         _, elsewhere = self._by_distance(own, alike)
         return Finding(own.number, self._matches(own, neighbours[:MAX_NEIGHBOURS]), self._copies(own, elsewhere))
 
@@ -128,6 +132,16 @@ class Match:
             return None
         with self._context.database.read() as connection:
             return decode_mask(connection.execute(MASK, {"number": row.number}).scalar_one())
+
+
+def _few_of_each_video(nearest_first: list[Record]) -> list[Record]:
+    taken: Counter[str] = Counter()
+    kept = []
+    for row in nearest_first:
+        taken[row.survey] += 1
+        if row.survey is None or taken[row.survey] <= MAX_FRAMES_PER_VIDEO:
+            kept.append(row)
+    return kept
 
 
 def _accuracy_m(row: Record) -> float:

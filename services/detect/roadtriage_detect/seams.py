@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from roadtriage_core import boxes
-from roadtriage_core.arrays import Bools, Floats
+from roadtriage_core.arrays import Floats
+from roadtriage_core.damage import Damage
 from roadtriage_core.vision import Detections
 
-MIN_CONTAINMENT = 0.4
+MIN_POTHOLE_CONTAINMENT, MIN_CRACK_CONTAINMENT = 0.4, 0.1
+"""The boxes of a slanting crack's pieces meet only at their corners."""
 MARGIN_SHARE = 0.02  # Of a tile. A crack's box can be a hairline wide.
 MAX_DETECTIONS = 500
 
@@ -22,10 +24,12 @@ def join(found: Sequence[Detections], tiles_xyxy: Floats, families: Sequence[str
     confidences = np.concatenate([it.confidences for it in found])
     class_ids = np.concatenate([it.class_ids for it in found])
     family = np.array(families)[class_ids]
+    needed = np.where(family == Damage.POTHOLE.family, MIN_POTHOLE_CONTAINMENT, MIN_CRACK_CONTAINMENT)
     group = np.arange(len(boxes_xyxy))
     for a, b in np.argwhere(np.triu(boxes.intersection(tiles_xyxy, tiles_xyxy) > 0, 1)):
         margin = MARGIN_SHARE * sides[a] * [-1, -1, 1, 1]
-        for i, j in np.argwhere(_agree(placed[a], placed[b], tiles_xyxy[[a, b]], margin)) + first[[a, b]]:
+        agree = _containment(placed[a], placed[b], tiles_xyxy[[a, b]], margin) >= needed[first[a] : first[a + 1], None]
+        for i, j in np.argwhere(agree) + first[[a, b]]:
             if family[i] == family[j] and group[i] != group[j]:
                 group[group == group[j]] = group[i]
     by_confidence = np.argsort(-confidences, kind="stable")
@@ -35,7 +39,7 @@ def join(found: Sequence[Detections], tiles_xyxy: Floats, families: Sequence[str
     return Detections(joined.clip(0, 1), confidences[leaders], class_ids[leaders])
 
 
-def _agree(a_xyxy: Floats, b_xyxy: Floats, pair_xyxy: Floats, margin: Floats) -> Bools:
+def _containment(a_xyxy: Floats, b_xyxy: Floats, pair_xyxy: Floats, margin: Floats) -> Floats:
     """Compares only what both tiles show: the two halves of a long crack have little else in common."""
     low, high = np.tile(pair_xyxy[:, :2].max(axis=0), 2), np.tile(pair_xyxy[:, 2:].min(axis=0), 2)
-    return boxes.containment((a_xyxy + margin).clip(low, high), (b_xyxy + margin).clip(low, high)) >= MIN_CONTAINMENT
+    return boxes.containment((a_xyxy + margin).clip(low, high), (b_xyxy + margin).clip(low, high))

@@ -15,6 +15,7 @@ from roadtriage_core.damage import Asset
 from roadtriage_core.database import Record, among, lock, upsert
 from roadtriage_core.inference import BRIDGE_DETECTOR, ROAD_DETECTOR
 from roadtriage_core.photos import decode_mask
+from roadtriage_core.status import MIN_ROAD_FRACTION
 from roadtriage_core.tables.dedupe import anchors
 from roadtriage_core.tables.vision import detections, inspections, segmentations, sighting_id
 from roadtriage_detect.tiling import TiledDetector
@@ -46,10 +47,11 @@ class Detect:
         damage = [Detection(damage_class=asset.classes[i], confidence=score, box_xyxy=box) for i, score, box in rows]
         return DamageDetected(report=message.report, detections=damage, model=version)
 
-    def _road(self, number: int) -> Bools:
+    def _road(self, number: int) -> Bools | None:
+        """None for a frame that failed the road check: should a person overrule that, all its damage must be there."""
         with self._context.database.read() as connection:
-            stored = sql.select(segmentations.c.mask_png).where(segmentations.c.report == number)
-            return decode_mask(connection.execute(stored).scalar_one())
+            row = connection.execute(sql.select(segmentations).where(segmentations.c.report == number)).one()
+        return decode_mask(row.mask_png) if row.tile_road_fraction >= MIN_ROAD_FRACTION else None
 
     def record(self, connection: Connection, findings: list[DamageDetected]) -> list[DamageDetected]:
         """A photo that is examined again, by a new model say, keeps each detection that a person decided about."""

@@ -12,6 +12,7 @@ from roadtriage_core.inference import Model
 from roadtriage_detect import seams
 
 ROAD_MARGIN = 0.25  # Of a tile: the mask is coarse, and a road's edge is where it breaks up.
+MIN_ROAD_SHARE = 0.4  # Of a box, or of its surroundings, since damage can be a hole in the mask.
 
 
 class TiledDetector:
@@ -23,13 +24,13 @@ class TiledDetector:
     def detect(
         self, model: Model, photo: bytes, tile_share: float, road: Bools | None, families: Sequence[str]
     ) -> tuple[vision.Detections, str]:
-        """Tiles far from any `road` are left out: roofs and trees cost time, and have cracks of their own."""
+        """Given a `road`, only the damage on it counts: from above, a boulder is a pothole and a roof has cracks."""
         with self._one_at_a_time:  # The whole of a large photo is in memory for a moment.
             rgb = images.decode(photo, round(model.side_px / tile_share)).rgb
         size_wh = (rgb.shape[1], rgb.shape[0])
         tiles_px = tiles.grid(size_wh, tile_share)
-        if road is not None and road.any():
-            tiles_px = tiles_px[[_near_road(tile / (size_wh * 2), road) for tile in tiles_px]]
+        if road is not None:
+            tiles_px = tiles_px[[_road_share(tile / (size_wh * 2), ROAD_MARGIN, road) > 0 for tile in tiles_px]]
 
         def look(tile_px: Ints) -> tuple[vision.Detections, str]:
             x1, y1, x2, y2 = tile_px
@@ -38,10 +39,15 @@ class TiledDetector:
 
         results = [look(tiles_px[0])]  # A runtime may deadlock if several threads make its first inference.
         results += self._pool.map(look, tiles_px[1:])
-        return seams.join([found for found, _ in results], tiles_px / (size_wh * 2), families), results[0][1]
+        found = seams.join([each for each, _ in results], tiles_px / (size_wh * 2), families)
+        if road is not None:
+            shares = [max(_road_share(box, 0, road), _road_share(box, 1, road)) for box in found.boxes_xyxy]
+            found = found.where(np.array(shares) >= MIN_ROAD_SHARE)
+        return found, results[0][1]
 
 
-def _near_road(tile_xyxy: Floats, road: Bools) -> bool:
-    margin = ROAD_MARGIN * np.tile(tile_xyxy[2:] - tile_xyxy[:2], 2) * [-1, -1, 1, 1]
-    x1, y1, x2, y2 = ((tile_xyxy + margin).clip(0, 1) * (road.shape[::-1] * 2)).astype(int)
-    return bool(road[y1 : y2 + 1, x1 : x2 + 1].any())
+def _road_share(box_xyxy: Floats, margin_share: float, road: Bools) -> float:
+    margin = margin_share * np.tile(box_xyxy[2:] - box_xyxy[:2], 2) * [-1, -1, 1, 1]
+    width, height = road.shape[::-1]
+    x1, y1, x2, y2 = ((box_xyxy + margin).clip(0, 1) * [width - 1, height - 1, width - 1, height - 1]).astype(int)
+    return float(road[y1 : y2 + 1, x1 : x2 + 1].mean())
