@@ -55,10 +55,11 @@ def announce(context: Context) -> bool:
         return False
     with context.database.write() as connection:
         lock(connection, updates.name)
-        if _cursor(connection) == start:  # Otherwise another replica has taken this step.
-            _record(connection, _changes(connection, set(changes)))
-            connection.execute(update_cursor.delete())
-            insert(connection, update_cursor, [{"sequence": end}])
+        if _cursor(connection) != start:  # Another replica has taken a step, perhaps a shorter one.
+            return True
+        _record(connection, _changes(connection, set(changes)))
+        connection.execute(update_cursor.delete())
+        insert(connection, update_cursor, [{"sequence": end}])
     return end < last
 
 
