@@ -110,12 +110,8 @@ def write_video(
 
 def gpx(fixes: Iterable[tuple[float, float, float]], start: datetime) -> bytes:
     """From rows of seconds, metres east and metres north."""
-    points = (
-        '<trkpt lat="{:.8f}" lon="{:.8f}"><time>{}</time></trkpt>'.format(
-            *lat_lon(east_m, north_m), (start + timedelta(seconds=time_s)).isoformat()
-        )
-        for time_s, east_m, north_m in fixes
-    )
-    return (
-        f'<gpx xmlns="http://www.topografix.com/GPX/1/1"><trk><trkseg>{"".join(points)}</trkseg></trk></gpx>'.encode()
-    )
+    points = ""
+    for time_s, east_m, north_m in fixes:
+        (lat, lon), time = lat_lon(east_m, north_m), start + timedelta(seconds=time_s)
+        points += f'<trkpt lat="{lat:.8f}" lon="{lon:.8f}"><time>{time.isoformat()}</time></trkpt>'
+    return f'<gpx xmlns="http://www.topografix.com/GPX/1/1"><trk><trkseg>{points}</trkseg></trk></gpx>'.encode()

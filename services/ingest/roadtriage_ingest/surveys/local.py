@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -45,7 +44,7 @@ def _footage(source: str, path: Path, asset: Asset, options: VideoOptions) -> Fo
     except OSError as error:
         raise UnreadableError(f"The file {error.filename!r} cannot be opened ({error.strerror}).") from error
     track_name = track.name.encode(errors="replace").decode()
-    return Footage(source, partial(path.open, "rb"), digest, track_name, data, asset, options.spacing_m, options.start)
+    return Footage(source, lambda: path.open("rb"), digest, track_name, data, asset, options.spacing_m, options.start)
 
 
 def _frames(source: str, survey: Survey) -> Iterator[Submission]:

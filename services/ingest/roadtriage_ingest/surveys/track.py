@@ -48,7 +48,7 @@ class Track:
         return lat, lon
 
     def lens(self, time_s: float) -> Lens | None:
-        return self.lenses[max(0, self.times_s.searchsorted(time_s, "right") - 1)] if self.lenses else None
+        return self.lenses[max(0, int(self.times_s.searchsorted(time_s, "right")) - 1)] if self.lenses else None
 
     def spans_s(self) -> list[tuple[float, float]]:
         """The stretches of time in which the position is known."""

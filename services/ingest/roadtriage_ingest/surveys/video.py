@@ -66,12 +66,12 @@ class Video:
                     raise UnreadableError(f"The video is damaged or cut off at {max(at_s, 0):.0f} s.")
             yield wanted_s, at_s, np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
 
-    def _seek(self, time_s: float) -> Iterator[av.Packet]:
+    def _seek(self, time_s: float) -> Iterator["av.Packet[av.VideoStream]"]:
         # Some formats land on the key frame after the time asked for.
         self._container.seek(self._first_tick + int((time_s - SEEK_AHEAD_S / 2) / self._tick_s), stream=self._stream)
         return self._container.demux(self._stream)
 
-    def _decode(self, packet: av.Packet, wanted_s: float) -> list[av.VideoFrame]:
+    def _decode(self, packet: "av.Packet[av.VideoStream]", wanted_s: float) -> list[av.VideoFrame]:
         """A frame before the wanted one is skipped unless others are built on it."""
         early = self._time_s(packet.pts, wanted_s) < wanted_s - self._frame_s
         self._stream.codec_context.skip_frame = "NONREF" if early else "DEFAULT"
