@@ -5,7 +5,6 @@ import re
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,8 +15,8 @@ import sqlalchemy as sql
 from benchmarks.workloads import distinct_photos, locate
 from roadtriage_core import events
 from roadtriage_core.database import Database
-from tests.scale.city import Report, authorise, city, idle, submit
-from tests.servers import Server, Service, Triton, answers, free_port, wait_for
+from tests.scale.city import Report, authorise, city, embedded, idle, submit
+from tests.servers import Server, Triton, wait_for
 
 BURST, COMPARED = 10_000, 1000
 SENDERS, WORKERS = 4, 2
@@ -29,22 +28,15 @@ def run(data: Path) -> list[Row]:
         folder = Path(name)
         photos = distinct_photos(data, BURST, folder)
         few, many = (_located(photos[:count], folder) for count in (COMPARED, BURST))
-        embedded = _embedded_rate(folder / "embedded", triton, few)
+        with embedded(folder / "embedded", triton, workers=WORKERS) as (url, database):
+            together = _rate(url, authorise(database), database, few)
         with city(folder / "separate", triton, 1, fsync=True, workers=WORKERS) as running:
             separate = _rate(running.url("ingest"), running.authorisation, running.database, few)
         return [
-            (f"`serve` with Triton, {COMPARED:,} reports: photos a second", f"{embedded:.1f}", ""),
-            ("separate services, the same reports", f"{separate:.1f}, or {separate / embedded:.0%}", "70%"),
+            (f"`serve` with Triton, {COMPARED:,} reports: photos a second", f"{together:.1f}", ""),
+            ("separate services, the same reports", f"{separate:.1f}, or {separate / together:.0%}", "70%"),
             *_burst(folder / "burst", triton, many),
         ]
-
-
-def _embedded_rate(folder: Path, triton: Triton, reports: Sequence[Report]) -> float:
-    port = free_port()
-    with Service("serve", data_dir=folder, triton_url=triton.url, port=port, workers=WORKERS):
-        wait_for(lambda: answers(f"http://127.0.0.1:{port}/openapi.json"))
-        with closing(Database.in_file(folder / "roadtriage.db")) as database:
-            return _rate(f"http://127.0.0.1:{port}", authorise(database), database, reports)
 
 
 def _burst(folder: Path, triton: Triton, reports: Sequence[Report]) -> list[Row]:

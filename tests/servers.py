@@ -120,7 +120,7 @@ class Server:
         """It inherits no settings, credentials or proxies from the shell."""
         environment = {"PATH": os.environ["PATH"], "HOME": str(self.folder), **(env or {})}
         with self.log.open("ab") as log:
-            options |= {"stdout": log, "stderr": log, "cwd": self.folder, "start_new_session": True}
+            options |= {"stdout": log, "stderr": log, "cwd": self.folder, "process_group": 0}
             self.process = subprocess.Popen([str(part) for part in command], env=environment, **options)
 
 

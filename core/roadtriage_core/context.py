@@ -7,10 +7,11 @@ from pathlib import Path
 
 from roadtriage_core import events, tables
 from roadtriage_core.bus import Bus, LocalBus
-from roadtriage_core.database import Database, lock
+from roadtriage_core.database import Database
 from roadtriage_core.errors import UserError
 from roadtriage_core.inference import Model, Models
 from roadtriage_core.photos import Photos
+from roadtriage_core.schema import require_current
 from roadtriage_core.settings import Settings
 from roadtriage_core.store import BucketStore, FolderStore
 
@@ -41,9 +42,11 @@ def open_context(settings: Settings) -> Context:
     """Opens the lasting archive, and takes up the work that was unfinished when it was last open."""
     with ExitStack() as on_error:
         database = on_error.enter_context(closing(open_database(settings)))
-        with database.write() as connection:
-            lock(connection, "schema")
-            tables.metadata.create_all(connection)
+        if settings.database_url:
+            require_current(database)
+        else:
+            with database.write() as connection:
+                tables.metadata.create_all(connection)
         store = BucketStore(settings.store_url) if settings.store_url else FolderStore(_folder(settings) / "photos")
         context = Context(settings, database, _open_bus(settings, database), Photos(store))
         on_error.pop_all()

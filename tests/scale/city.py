@@ -18,9 +18,9 @@ from roadtriage_core.settings import Settings
 from roadtriage_core.tables.log import tasks
 from roadtriage_core.web import Scope
 from roadtriage_core.web.credentials import Kind, issue
-from tests.servers import Nats, Postgres, Service, Triton, free_port, http, wait_for
+from tests.servers import Nats, Postgres, Service, Triton, answers, free_port, http, wait_for
 
-SENDER = "operator"
+SENDER = "sender"
 
 
 class Report(NamedTuple):
@@ -62,6 +62,16 @@ def city(folder: Path, triton: Triton, replicas: int, *, fsync: bool = False, **
         for service in (service for group in services.values() for service in group):
             service.wait_until_ready()
         yield City(folder, nats, postgres, triton, url, database, services, authorise(database))
+
+
+@contextmanager
+def embedded(folder: Path, triton: Triton, **settings: object) -> Iterator[tuple[str, Database]]:
+    """`roadtriage serve` on the same Triton, to compare with. Gives its address and its database."""
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    with Service("serve", data_dir=folder, triton_url=triton.url, port=port, **settings):
+        wait_for(lambda: answers(f"{url}/report"))
+        with closing(Database.in_file(folder / "roadtriage.db")) as database:
+            yield url, database
 
 
 def authorise(database: Database) -> dict[str, str]:

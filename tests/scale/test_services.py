@@ -164,7 +164,7 @@ def test_a_worker_that_never_finishes_fails_the_liveness_probe(pipeline, monkeyp
     with pytest.raises(OutageError, match="one batch"):
         bus.check_progress()
     bus.done(batch)
-    bus.take([LIVE], 0)
+    bus.take([], 0)
     bus.check_progress()
 
 

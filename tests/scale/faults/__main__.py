@@ -16,11 +16,10 @@ from roadtriage_core import events
 from roadtriage_core.jetstream import wire
 from roadtriage_core.status import Status
 from tests.scale.broker import public_sequences
-from tests.scale.city import city, idle, submit
+from tests.scale.city import authorise, city, embedded, idle, submit
 from tests.scale.faults.faults import ACK_WAIT_S, FAULTS
 from tests.scale.faults.reports import outcome, real_reports
 from tests.servers import PATIENCE_S, ROOT, MissingProgramError, Triton, wait_for
-from tests.serving import serving
 
 MIN_PHOTOS = 3 * len(FAULTS)
 STARTED = time.monotonic()
@@ -32,11 +31,12 @@ def say(text):
 
 def undisturbed(folder, triton, reports):
     """On the embedded database and bus, so that it shares no fault with the other run."""
-    with serving(folder, triton_url=triton.url) as server:
+    with embedded(folder, triton) as (url, database):
+        authorisation = authorise(database)
         for report in reports:
-            submit(server.url, {"Authorization": f"Bearer {server.token}"}, report)
-        wait_for(lambda: idle(server.context.database), "the undisturbed run", PATIENCE_S + 2 * len(reports))
-        return outcome(server.context.database)
+            submit(url, authorisation, report)
+        wait_for(lambda: idle(database), "the undisturbed run", PATIENCE_S + 2 * len(reports))
+        return outcome(database)
 
 
 def disturb(running, reports):

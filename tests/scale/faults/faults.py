@@ -150,7 +150,7 @@ def _frozen(replicas):
 
 def _make_a_key(city):
     wanted = {"name": uuid.uuid4().hex, "scopes": ["read"]}
-    wait_for(lambda: answers(f"{city.url('console')}/openapi.json"))
+    wait_for(lambda: answers(f"{city.url('console')}/report"))
     with suppress(httpx.TransportError):
         http.post(f"{city.url('console')}/api/v1/keys", headers=city.authorisation, json=wanted)
 
