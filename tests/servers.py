@@ -11,14 +11,16 @@ import tempfile
 import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import httpx
 import psycopg
 
+from roadtriage_core.database import Database
 from roadtriage_core.inference import shipped_repository
+from roadtriage_core.schema import migrate
 
 ROOT = Path(__file__).parent.parent
 INSTALLED = ROOT / ".servers"
@@ -168,10 +170,13 @@ class Postgres(Server):
     def url(self, name: str) -> str:
         return f"postgresql://test@127.0.0.1:{self.port}/{name}"
 
-    def new_database(self) -> str:
+    def new_database(self, *, migrated: bool = True) -> str:
         name = f"test_{uuid.uuid4().hex}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
+        if migrated:
+            with closing(Database.on_server(self.url(name))) as database:
+                migrate(database)
         return self.url(name)
 
 

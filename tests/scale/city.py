@@ -11,10 +11,7 @@ import sqlalchemy as sql
 
 from roadtriage_cli.services import NAMES
 from roadtriage_cli.standalone import FRONT
-from roadtriage_core.context import open_database
 from roadtriage_core.database import Database
-from roadtriage_core.schema import migrate
-from roadtriage_core.settings import Settings
 from roadtriage_core.tables.log import tasks
 from roadtriage_core.web import Scope
 from roadtriage_core.web.credentials import Kind, issue
@@ -50,8 +47,7 @@ def city(folder: Path, triton: Triton, replicas: int, *, fsync: bool = False, **
     with ExitStack() as running:
         nats, postgres = running.enter_context(Nats()), running.enter_context(Postgres(fsync=fsync))
         url = postgres.new_database()
-        database = running.enter_context(closing(open_database(Settings.model_validate({"database_url": url}))))
-        migrate(database)
+        database = running.enter_context(closing(Database.on_server(url)))
         settings |= {"data_dir": folder, "database_url": url, "nats_url": nats.url, "triton_url": triton.url}
         services: dict[str, list[Service]] = {name: [] for name in NAMES}
         for name in NAMES:

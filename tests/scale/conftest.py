@@ -1,10 +1,8 @@
 import os
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import pytest
 
-from roadtriage_core.context import open_database
-from roadtriage_core.schema import migrate
 from roadtriage_core.settings import Settings
 from tests import servers
 
@@ -73,10 +71,7 @@ def bucket(seaweed, monkeypatch):
 
 @pytest.fixture
 def postgres_url(postgres):
-    url = postgres.new_database()
-    with closing(open_database(Settings(database_url=url))) as database:
-        migrate(database)
-    return url
+    return postgres.new_database()
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -43,7 +43,7 @@ def test_a_newer_schema_is_refused(context):
 
 def test_a_server_is_migrated_only_on_request(postgres):
     with pytest.raises(OutageError, match="needs `roadtriage migrate`"):
-        open_context(Settings(database_url=postgres.new_database()))
+        open_context(Settings(database_url=postgres.new_database(migrated=False)))
 
 
 def test_rows_are_upserted_and_found_among_any_number(context):

@@ -56,7 +56,7 @@ def test_two_photos_of_one_pothole_at_once_on_two_replicas_make_one_defect(repli
 
 
 def test_a_dump_taken_in_mid_work_restores_and_finishes(replica, postgres, postgres_url, tmp_path):
-    original, restored_url = replica(postgres_url), postgres.new_database()
+    original, restored_url = replica(postgres_url), postgres.new_database(migrated=False)
     for side in (0, 1):
         Intake(original.context).submit(view(0, side))
         original.workers.step()

@@ -49,7 +49,7 @@ def up(postgres, triton, seaweed, tmp_path_factory):
         collector.spans = []
         threading.Thread(target=collector.serve_forever, daemon=True).start()
         running.callback(collector.shutdown)
-        folder, url = tmp_path_factory.mktemp("up"), postgres.new_database()
+        folder, url = tmp_path_factory.mktemp("up"), postgres.new_database(migrated=False)
         settings = {"database_url": url, "nats_url": nats.url, "triton_url": triton.url, "store_url": seaweed.url}
         settings |= {"otlp_url": f"http://127.0.0.1:{collector.server_port}/v1/traces", "log_level": "debug"}
         service = Service("up", data_dir=folder / "unused", port=free_port(), grpc_port=0, **settings)
@@ -128,7 +128,7 @@ def test_a_killed_service_is_started_again_and_all_stop_together(up):
 def test_a_service_names_each_server_that_it_waits_for(running, monkeypatch):
     nats, postgres = Nats(), running(Postgres())
     running(ExitStack()).push(nats)
-    url = postgres.new_database()
+    url = postgres.new_database(migrated=False)
     postgres.stop()
     service = running(ExitStack()).push(Service("service", "prioritise", database_url=url, nats_url=nats.url))
     service.launch()

@@ -96,12 +96,13 @@ def break_triton(city, send):
 
 def cut_index_short(city, send):
     index = city.folder / "pictures.faiss"
-    send()
     wait_for(index.exists, "a snapshot of the index")
     for replica in city.replicas["dedupe"]:
         replica.stop()
     index.write_bytes(index.read_bytes()[: index.stat().st_size // 2])
     _start(city.replicas["dedupe"])
+    send()
+    wait_for(lambda: any("is damaged" in it.log.read_text() for it in city.replicas["dedupe"]), "dedupe to notice")
 
 
 def send_rubbish(city, send):
