@@ -57,7 +57,7 @@ def _lines(context: Context, connection: Connection, inputs: Sequence[Input], fo
         }
         lines = {}
         for facts, line in known:
-            files = {"mask": None, "photo": None}
+            files: Json = {"mask": None, "photo": None}
             if facts.number in masks:
                 files = {"mask": f"masks/{facts.photo_key}.png", "photo": f"photos/{facts.photo_key}.jpg"}
                 (folder / f"{files['mask']}").write_bytes(masks[facts.number])

@@ -79,8 +79,8 @@ def defect_features(connection: Connection, *conditions: sql.ColumnElement[bool]
     for rows in connection.execute(chosen.order_by(defects.c.id)).partitions(2000):
         report_ids: defaultdict[str, dict[str, None]] = defaultdict(dict)
         seen = sql.select(sightings.c.defect_id, sightings.c.report_id).order_by(sightings.c.id)
-        for defect_id, report_id in among(connection, seen, sightings.c.defect_id, (row.id for row in rows)):
-            report_ids[defect_id][report_id] = None
+        for sighting in among(connection, seen, sightings.c.defect_id, (row.id for row in rows)):
+            report_ids[sighting.defect_id][sighting.report_id] = None
         for row in rows:
             properties = {
                 "id": row.id,
@@ -106,8 +106,8 @@ def cluster_features(connection: Connection) -> Iterator[Json]:
     for rows in connection.execute(ranked).partitions(500):
         defect_ids: defaultdict[str, list[str]] = defaultdict(list)
         inside = sql.select(members.c.cluster_id, members.c.defect_id).order_by(members.c.rank_in_cluster)
-        for cluster_id, defect_id in among(connection, inside, members.c.cluster_id, (row.id for row in rows)):
-            defect_ids[cluster_id].append(defect_id)
+        for member in among(connection, inside, members.c.cluster_id, (row.id for row in rows)):
+            defect_ids[member.cluster_id].append(member.defect_id)
         for row in rows:
             properties = {name: getattr(row, name) for name in ("id", "rank", "priority", "lat", "lon", "terms")}
             outline = {"type": "Polygon", "coordinates": [row.outline_lon_lat]}

@@ -137,12 +137,13 @@ def move(desk: Desk, defect_id: str, given: Move) -> Decided:
 def close(desk: Desk, defect_id: str, given: Close) -> Decided:
     """Closing again replaces the outcome. Damage photographed after a repair is a new defect, its recurrence."""
     row, now = desk.defect(defect_id), datetime.now(UTC)
-    if given.at and given.outcome != State.REPAIRED:
+    repair = State(given.outcome) is State.REPAIRED
+    if given.at and not repair:
         raise Problem(422, "Only a repair takes a time.", "at")
     if given.at and not row.first_reported_at.replace(microsecond=0) <= given.at <= now + CLOCK_SLACK:
         first = row.first_reported_at.isoformat(timespec="seconds")
         raise Problem(422, f"The repair must lie between the first report, at {first}, and now.", "at")
-    if given.outcome == row.state == State.REPAIRED and not given.at:  # A later time would swallow a recurrence.
+    if repair and row.state == State.REPAIRED and not given.at:  # A later time would swallow a recurrence.
         raise Problem(409, "The defect is repaired already. To correct the time, give `at`.", "outcome")
     at = given.at and min(max(given.at, row.first_reported_at), now)
     return desk.decide(close={"defect_id": row.id, "outcome": given.outcome, "at": at})

@@ -101,7 +101,7 @@ def list_duplicates(context: ContextDep, _: Reader, limit: Limit = 20, offset: O
 
 
 _from, _to = sightings.alias(), sightings.alias()
-_pair = sql.bindparam("pair", expanding=True)
+_pair: sql.BindParameter[str] = sql.bindparam("pair", expanding=True)
 _BEST_MATCH = (
     sql.select(_from.c.defect_id, _from.c.report_id, _to.c.report_id, matches.c.points_xyxy)
     .where(matches.c.report == _from.c.report, matches.c.other == _to.c.report)
