@@ -13,9 +13,9 @@ const STAGES = {
   received: ["Thank you. We have your report", 0],
   needs_location: ["We are looking for the spot", 0],
   in_review: ["Someone will look at it", 0],
-  open: ["It is on the list for repair", 1],
-  scheduled: ["A crew is scheduled", 2],
-  repaired: ["It has been repaired", 3],
+  open: ["Waiting for a crew", 1],
+  scheduled: ["A crew has the job", 2],
+  repaired: ["Repaired. Thank you", 3],
   duplicate: ["It was reported before"],
   not_ours: ["It is not on our roads"],
   no_action: ["No repair is planned"],
@@ -53,14 +53,14 @@ function Report({ report }) {
     <${Card} title="Keep this link" about="It is the only way back to this page, and anyone who has it can see the page.">
       <${Copyable} text="Your private link" value=${location.href} />
     <//>
-    ${report.defects.length > 0 && html`<${Card} title="The damage">
+    ${report.defects.length > 1 && html`<${Card} title="The damage">
       <ul class="stack">
         ${report.defects.map((defect) =>
           html`<li><strong><${Dot} name=${defect.damage_class} />${label(defect.damage_class)}</strong><small>${defect.message}</small></li>`)}
       </ul>
     <//>`}
     ${report.history.length > 0 && html`<${Card} title="What has happened">
-      <ol class="timeline">${report.history.map((update) => html`<li>${update.message}<small>${moment(update.at)}</small></li>`).reverse()}</ol>
+      <ol class="timeline">${report.history.map((update) => html`<li>${STAGES[update.stage][0]}<small>${moment(update.at)}</small></li>`).reverse()}</ol>
     <//>`}`;
 }
 

@@ -58,7 +58,9 @@ function Pulse() {
 function Bar({ sections, current }) {
   const [counting, setCounting] = useState(false);
   useEffect(() => void setTimeout(() => setCounting(true), COUNT_REVIEW_AFTER_MS), []);
-  const size = useLive(counting && "review").data;
+  const { waiting } = server.use();
+  const { data, earlier } = useLive(counting && !waiting && "review");
+  const size = data ?? earlier;
   const tab = ({ name, text }) => ({ href: link(name), text, current: name === current, count: name === "review" && size && flaggedCount(size) });
   return html`<header class="bar"><${Brand} /><${Tabs} look="sections" name="Sections" tabs=${sections.map(tab)} /><${Pulse} /><${Me} /></header>`;
 }

@@ -52,15 +52,16 @@ function Lists({ kind, clusters, filterQuery, view }) {
   return html`<div class="detail">
       <${Heading}>Where to send crews<//>
       ${!closed && html`<${Facts} look="figures" items=${clusters
-        ? { Clusters: number(clusters.length), "Defects in them": sum("defect_count"), "Total priority": sum("priority") }
-        : { Clusters: "…", "Defects in them": "…", "Total priority": "…" }} />`}
+        ? { Clusters: number(clusters.length), Defects: sum("defect_count"), "Total priority": sum("priority") }
+        : { Clusters: "…", Defects: "…", "Total priority": "…" }} />`}
       <${Filters} view=${view} />
     </div>
     <${Tabs} name="Lists" tabs=${Object.entries(LISTS).map(([each, text]) => ({ href: link(each), text, current: each === name }))} />
     <${List} key=${name} name=${name} filterQuery=${filterQuery} highest=${clusters?.[0]?.priority ?? Infinity} />`;
 }
 
-export function MapView({ route: [kind, id] }) {
+export function MapView({ route: [kind, named] }) {
+  const id = kind === "clusters" || kind === "defects" ? named : undefined;
   const filterQuery = useFilterQuery();
   const view = useRef();
   const overview = useLive(`map?${filterQuery}`);

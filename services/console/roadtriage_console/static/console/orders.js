@@ -80,7 +80,7 @@ function Order({ id }) {
         <header><div class="grow"><${Heading}>Work order ${order.id}<//></div><${Badge} name=${order.state} /></header>
         <${Facts} items=${{
           Crew: order.crew,
-          Route: `${count(order.defect_count, "stop")}, ${distance(order.length_m)} in straight lines`,
+          Route: `${count(order.defect_count, "stop")}, ${distance(order.length_m)}`,
           Made: `${moment(order.created_at)} by ${order.created_by}`,
           Closed: order.closed_at && `${moment(order.closed_at)} by ${order.closed_by}`,
         }} />

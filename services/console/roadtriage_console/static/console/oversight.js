@@ -1,5 +1,5 @@
 // Answering for the work: totals, waiting time, exports and the history.
-import { API } from "../shared/api.js";
+import { API, request } from "../shared/api.js";
 import { Icon } from "../shared/icons.js";
 import { link } from "../shared/route.js";
 import { html, useState } from "../shared/view.js";
@@ -8,11 +8,11 @@ import { count, label, number } from "../shared/words.js";
 import { filters, filtersSet, UNFILTERED, useFilterQuery } from "./filters.js";
 import { History } from "./history.js";
 import { Waiting } from "./listing.js";
-import { useLive } from "./live.js";
+import { attempt, tell, useLive } from "./live.js";
 
 const AREAS_AT_FIRST = 8;
 const FILTERED_EXPORTS = ["defects.geojson", "clusters.geojson", "roadtriage.gpkg", "defects.csv", "clusters.csv"];
-const WHOLE_EXPORTS = ["reports.csv", "history.csv", "labels.zip"];
+const WHOLE_EXPORTS = ["reports.csv", "history.csv"];
 
 const days = (value) => (value === null ? "–" : count(Math.round(value), "day"));
 
@@ -62,6 +62,14 @@ function Areas({ areas }) {
   <//>`;
 }
 
+/** Not a plain link, which would hide the server's reason when there are no labels yet. */
+async function saveLabels() {
+  tell("Packing the labels…");
+  const href = URL.createObjectURL(await (await request("GET", "exports/labels.zip")).blob());
+  Object.assign(document.createElement("a"), { href, download: "labels.zip" }).click();
+  URL.revokeObjectURL(href);
+}
+
 function Exports() {
   const filterQuery = useFilterQuery();
   const download = (suffix) => (name) => html`<a class="button" href="${API}/exports/${name}${suffix}" download><${Icon} name="download" />${name}</a>`;
@@ -69,7 +77,10 @@ function Exports() {
     <small>${filtersSet(filters.get()) ? "What passes the map's filters, of which some are on." : "The open defects and their clusters. The map's filters apply."}</small>
     <div class="actions">${FILTERED_EXPORTS.map(download(`?${filterQuery}`))}</div>
     <small>Every report, the whole history, and people's decisions as training labels.</small>
-    <div class="actions">${WHOLE_EXPORTS.map(download(""))}</div>
+    <div class="actions">
+      ${WHOLE_EXPORTS.map(download(""))}
+      <button onClick=${attempt(saveLabels)}><${Icon} name="download" />labels.zip</button>
+    </div>
   <//>`;
 }
 

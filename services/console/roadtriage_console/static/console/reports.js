@@ -17,8 +17,14 @@ const RESCUABLE = ["no_road", "reused_photo", "no_damage", "dismissed"];
 export const rule = (report, ruling) => act(`The report is ${ruling}.`, "POST", path`reports/${report.id}/ruling`, { ruling });
 export const locate = (report, data) => act("The report is placed.", "PUT", path`intake/reports/${report.id}/position`, chosenPosition(data));
 
+function Address({ report }) {
+  const address = useLive(path`intake/reports/${report.id}/reporter`).data?.address;
+  return html`<${Facts} items=${{ "The address given": address }} />`;
+}
+
 export const Locate = ({ report, onSubmit, ...button }) =>
   html`<${Ask} text="Place…" title="Place the report on the map" submit="Place report" onSubmit=${onSubmit} ...${button}>
+    <${Address} report=${report} />
     <${PinFields} start=${report.lat === null ? null : report} />
   <//>`;
 

@@ -46,8 +46,13 @@ function Queue({ kind }) {
   async function answer(deed) {
     if (!fresh || deciding.current) return;
     deciding.current = true;
-    const { queued } = await deed().finally(() => (deciding.current = false));
-    goTo(queued ? index + 1 : index);
+    let queued = false;
+    try {
+      ({ queued } = await deed());
+    } finally {
+      deciding.current = false;
+      goTo(queued ? index + 1 : index); // After a refusal too, since someone else may have decided the item.
+    }
   }
   const keyed = (text, key) => html`${text}<kbd aria-hidden="true">${key}</kbd>`;
   return html`<section class="card" aria-busy=${!fresh}>

@@ -23,12 +23,11 @@ export function Markers({ map, places, marker }) {
   </div>`;
 }
 
-/** A pin that a click or a drag moves. */
+/** A pin that can be dragged. */
 export function Pin({ map, place, onMove }) {
   const pin = useRef();
   const moved = useRef();
-  moved.current = (lngLat) => onMove({ lat: Number(lngLat.lat.toFixed(6)), lon: Number(lngLat.wrap().lng.toFixed(6)) });
-  useMapEvent(map, "click", (event) => moved.current(event.lngLat));
+  moved.current = onMove;
   useEffect(() => {
     pin.current = new maplibre.Marker({ color: "#1c3f6e", draggable: true });
     pin.current.on("dragend", () => moved.current(pin.current.getLngLat()));

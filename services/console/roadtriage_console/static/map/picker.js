@@ -2,9 +2,12 @@
 import { parseCoordinates } from "../shared/coordinates.js";
 import { fault, Field } from "../shared/forms.js";
 import { html, useRef, useState } from "../shared/view.js";
-import { boundsOf, MapFrame } from "./frame.js";
+import { boundsOf, MapFrame, useMapEvent } from "./frame.js";
 import { defectPoint, useSource } from "./layers.js";
 import { Pin } from "./markers.js";
+
+const PIN_ZOOM = 14;
+const ZOOM_STEP = 3;
 
 /** The position in a form that holds a PositionPicker. */
 export function chosenPosition(data) {
@@ -34,9 +37,12 @@ export function usePosition(start) {
 
 function Layers({ map, position, known }) {
   useSource(map, "defects", () => (known ?? []).map((defect) => defectPoint({ verified: true, ...defect })), [known]);
-  const atCentre = () => position.set({ lat: map.getCenter().lat, lon: map.getCenter().lng });
-  return html`<${Pin} map=${map} place=${position.place} onMove=${position.set} />
-    <button type="button" class="at-centre" onClick=${atCentre}>Pin the centre</button>`;
+  const move = (lngLat) => position.set({ lat: lngLat.lat, lon: lngLat.wrap().lng });
+  // From far above, a tap would miss the street by kilometres, so it zooms in instead.
+  const choose = (center) => (map.getZoom() < PIN_ZOOM ? map.easeTo({ center, zoom: map.getZoom() + ZOOM_STEP }) : move(center));
+  useMapEvent(map, "click", (event) => choose(event.lngLat));
+  return html`<${Pin} map=${map} place=${position.place} onMove=${move} />
+    <button type="button" class="at-centre" onClick=${() => choose(map.getCenter())}>Pin the centre</button>`;
 }
 
 /** `position` is from `usePosition`; `known` are defects to show around it. */

@@ -26,7 +26,7 @@ const Lists = ({ lone }) =>
       { href: link("lone"), text: "Lone potholes", count: lonePotholes.length, current: lone },
     ]} />
     ${lone
-      ? html`<p class="hint">A sum lets many small cracks outrank one pothole, so potholes that stand alone are listed here.</p>
+      ? html`<p class="hint">A sum lets many small cracks outrank one pothole, so potholes in a cluster of one or two are listed here.</p>
           <${Paged} items=${lonePotholes} item=${(defect) => html`<${DefectRow} defect=${defect} />`} />`
       : html`<${Paged} items=${clusters} item=${(cluster) => html`<${ClusterRow} cluster=${cluster} highest=${clusters[0].priority} />`} />`}
     ${!clusters.length && html`<${Empty} icon="pin" title="Nothing to rank">

@@ -1,6 +1,7 @@
 // The run's results, which the page holds as tables: a row of column names, then the rows.
 // The shared views know fields by the names that REST gives them.
 const RENAMED = { class: "damage_class", photo: "photo_url", mask: "mask_url" };
+const MAX_LONE_CLUSTER = 2;
 
 function table(name) {
   const [columns, ...rows] = JSON.parse(document.getElementById(name).textContent);
@@ -35,5 +36,5 @@ for (const defect of defects) {
 for (const cluster of clusters) cluster.defect_count = cluster.defects.length;
 
 export const lonePotholes = clusters
-  .filter((cluster) => cluster.defect_count === 1 && cluster.defects[0].damage_class === "pothole")
-  .map((cluster) => cluster.defects[0]);
+  .flatMap((cluster) => (cluster.defect_count <= MAX_LONE_CLUSTER ? cluster.defects : []))
+  .filter((defect) => defect.damage_class === "pothole");

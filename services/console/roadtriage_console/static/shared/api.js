@@ -10,17 +10,22 @@ export const path = (parts, ...ids) => String.raw({ raw: parts }, ...ids.map(enc
 export const query = (values) =>
   new URLSearchParams(Object.entries(values).flatMap(([name, value]) => [value].flat().filter(Boolean).map((one) => [name, one]))).toString();
 
-/** Gives `{queued: true}` for a change that is kept but not yet carried out. */
-export async function call(method, where, body) {
+export async function request(method, where, body) {
   const asIs = body === undefined || body instanceof FormData || body instanceof Blob;
   const content = asIs ? { body } : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   const response = await fetch(`${API}/${where}`, { method, ...content }).catch(() => {
     throw new Error("The server cannot be reached. Check your connection and try again.");
   });
-  if (response.status === 202) return { queued: true };
-  if (response.ok) return response.status === 204 ? {} : response.json();
+  if (response.ok) return response;
   const { detail, field } = await response.json().catch(() => ({}));
   throw Object.assign(new Error(detail ?? `The server answered with status ${response.status}.`), { status: response.status, field });
+}
+
+/** Gives the answer's JSON, or `{queued: true}` for a change that is kept but not yet carried out. */
+export async function call(method, where, body) {
+  const response = await request(method, where, body);
+  if (response.status === 202) return { queued: true };
+  return response.status === 204 ? {} : response.json();
 }
 
 /**
@@ -32,11 +37,11 @@ export function useLoad(where, stamp) {
   const asking = useRef();
   useEffect(() => {
     if (!where || asking.current?.where === where || (loaded.where === where && loaded.stamp === stamp)) return;
-    const request = (asking.current = { where, stamp });
+    const asked = (asking.current = { where, stamp });
     const finish = (result) => {
-      if (asking.current !== request) return;
+      if (asking.current !== asked) return;
       asking.current = null;
-      setLoaded({ ...request, ...result });
+      setLoaded({ ...asked, ...result });
     };
     const kept = loaded.where === where ? loaded.data : undefined;
     call("GET", where).then((data) => finish({ data }), (error) => finish({ error, data: error.status === 404 ? undefined : kept }));
