@@ -1,10 +1,8 @@
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import pytest
 
-from roadtriage_core.context import Context, open_database
-from roadtriage_core.schema import migrate
-from roadtriage_core.settings import Settings
+from roadtriage_core.context import Context
 from tests import servers
 from tests.painted import PaintModel
 from tests.serving import WITHOUT_MODELS, serving
@@ -20,9 +18,7 @@ def new_server(request, tmp_path_factory):
             pytest.skip(str(error))
 
         def start(*names, **settings):
-            if url := postgres and postgres.new_database():
-                with closing(open_database(Settings(database_url=url))) as database:
-                    migrate(database)
+            url = postgres and postgres.new_database()
             return serving(tmp_path_factory.mktemp("data"), *names, database_url=url, **settings)
 
         yield start
