@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 
 import cv2
-import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from roadtriage_core import vision
@@ -16,7 +15,7 @@ from roadtriage_core.arrays import Floats, Pixels
 from roadtriage_core.images import decode
 from roadtriage_core.inference import ROAD_DETECTOR, ROAD_SEGMENTER, shipped_repository
 from roadtriage_core.openvino_models import OpenVinoModels
-from roadtriage_dedupe.matching import FINGERPRINT_BYTES, PictureIndex, View, find_matches, fingerprint
+from roadtriage_dedupe.matching import View, find_matches
 
 Row = tuple[str, str, str]
 Link = tuple[str, str]
@@ -56,7 +55,7 @@ def run(data: Path) -> list[Row]:
         for method, links in methods.items():
             what = f"same place, {title}, precision / recall: {method}"
             rows.append((what, _precision_recall(names, links(names), places), target if method == "ours" else ""))
-    return rows + _unrelated(data / "damage", models) + _picture_index(list(photos.values()))
+    return rows + _unrelated(data / "damage", models)
 
 
 def _manifest(folder: Path) -> list[dict[str, str]]:
@@ -138,16 +137,3 @@ def _unrelated(folder: Path, models: OpenVinoModels) -> list[Row]:
         ("matches between photos of different scenes", f"{wrong} of {pairs:,} pairs", "0"),
         (f"matching a photo with {NEIGHBOURS} unrelated neighbours", f"{spent_s / photos * 1e3:.1f} ms", ""),
     ]
-
-
-def _picture_index(pictures: Sequence[Pixels]) -> list[Row]:
-    random, index, rows = np.random.default_rng(0), PictureIndex(), []
-    for filled, size in itertools.pairwise((0, 1_000, 100_000, 1_000_000)):
-        for number in range(filled, size):
-            index.add(number, random.bytes(FINGERPRINT_BYTES))
-        started_s = time.process_time()
-        for picture in pictures:
-            index.near(fingerprint(picture))
-        lookup_ms = (time.process_time() - started_s) / len(pictures) * 1e3
-        rows.append((f"fingerprint and lookup among {size:,} random fingerprints", f"{lookup_ms:.2f} ms", ""))
-    return rows

@@ -14,11 +14,11 @@ def add_commands(subparsers: Any) -> None:
 
 
 def _reprocess(options: argparse.Namespace) -> None:
-    from roadtriage_core.context import open_context
+    from roadtriage_core.context import open_existing
     from roadtriage_core.settings import load_settings
     from roadtriage_ingest.reprocess import reprocess
 
     settings = load_settings(data_dir=options.data_dir)
     since = options.since and datetime.combine(options.since, time(), settings.timezone)
-    with closing(open_context(settings)) as context:
+    with closing(open_existing(settings)) as context:
         print(f"Queued {reprocess(context, since):,} photos. The services take them up behind new reports.")

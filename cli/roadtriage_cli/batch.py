@@ -43,6 +43,7 @@ class Job:
 
 def run_job(job: Job, settings: Settings) -> None:
     with staged_output(job.out, job.inputs) as (scratch, results):
+        settings = settings.model_copy(update={"data_dir": scratch})
         database, bus = Database.in_file(scratch / "run.db", durable=False), LocalBus()
         with closing(Context(settings, database, bus, Photos(ScratchStore(scratch / "store")))) as context:
             with database.write() as connection:

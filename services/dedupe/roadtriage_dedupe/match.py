@@ -1,6 +1,5 @@
 """The second stage: compares a photo with those registered before it, nearby and across the whole archive."""
 
-import threading
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
@@ -21,6 +20,7 @@ from roadtriage_core.tables.dedupe import copies, matches, placements, views
 from roadtriage_core.tables.ingest import reports
 from roadtriage_core.tables.vision import segmentations
 from roadtriage_dedupe import matching
+from roadtriage_dedupe.archive import PictureArchive
 from roadtriage_dedupe.evidence import relink
 from roadtriage_dedupe.regroup import LOCK, regroup
 
@@ -50,10 +50,8 @@ class Match:
     name = "match"
     batch_size = 8
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._pictures, self._indexed_turn = matching.PictureIndex(), 0
-        self._indexing = threading.Lock()
+    def __init__(self, context: Context, archive: PictureArchive) -> None:
+        self._context, self._archive = context, archive
 
     def examine(self, message: PhotoRegistered) -> Finding:
         with self._context.database.read() as connection:
@@ -61,9 +59,8 @@ class Match:
             reach_m = self._context.settings.match_radius_m + _accuracy_m(own) + MAX_ACCURACY_M
             cubes = geo.cubes_within(own.lat, own.lon, reach_m)
             nearby = list(connection.execute(NEARBY, {"cubes": cubes, "turn": own.turn}))
-            alike = among(
-                connection, VIEWS.where(views.c.turn < own.turn), views.c.report, self._alike(connection, own)
-            )
+            turns = self._archive.near(connection, own.turn, own.fingerprint)[:MAX_COPIES]
+            alike = among(connection, VIEWS, views.c.turn, turns)
         neighbours, _ = self._by_distance(own, nearby)
         neighbours = _few_of_each_video(neighbours) if own.survey else neighbours
         _, elsewhere = self._by_distance(own, alike)
@@ -81,26 +78,14 @@ class Match:
         relink(connection, numbers)
         return regroup(connection, {*numbers, *original_of})
 
-    def _alike(self, connection: Connection, own: Record) -> list[int]:
-        """The index follows the database, so it needs no file and every replica has the same."""
-        with self._indexing:
-            if self._indexed_turn < own.turn:
-                for row in connection.execute(
-                    sql.select(views).where(views.c.turn > self._indexed_turn).order_by(views.c.turn)
-                ):
-                    self._pictures.add(row.report, row.fingerprint)
-                    self._indexed_turn = row.turn
-            return sorted(number for number in self._pictures.near(own.fingerprint) if number != own.number)[
-                :MAX_COPIES
-            ]
-
     def _by_distance(self, own: Record, others: list[Record]) -> tuple[list[Record], list[Record]]:
         """Those that may have been taken at the same place, nearest and then latest first; and the rest."""
         if not others:
             return [], []
         distances_m = geo.distance_m(np.array([own.lat, own.lon]), np.array([(row.lat, row.lon) for row in others]))
         radius_m = self._context.settings.match_radius_m + _accuracy_m(own)
-        near, far = [], []  # type: ignore[var-annotated]
+        near: list[Record] = []
+        far: list[Record] = []
         for distance_m, row in sorted(zip(distances_m, others, strict=True), key=lambda it: (it[0], -it[1].turn)):
             (near if distance_m <= radius_m + _accuracy_m(row) else far).append(row)
         return near, far

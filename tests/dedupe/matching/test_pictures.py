@@ -17,11 +17,12 @@ def test_an_empty_index_finds_nothing():
     assert PictureIndex().near(bytes(FINGERPRINT_BYTES)) == []
 
 
-def test_the_index_gives_its_own_numbers_nearest_first_up_to_the_radius():
+def test_the_index_gives_positions_up_to_the_radius():
     index = PictureIndex()
-    for number, flipped in [(70, FINGERPRINT_RADIUS), (2**40, 0), (5, FINGERPRINT_RADIUS + 1), (9, 3)]:
-        index.add(number, np.packbits(np.arange(8 * FINGERPRINT_BYTES) < flipped).tobytes())
-    assert index.near(bytes(FINGERPRINT_BYTES)) == [2**40, 9, 70]
+    for flipped in (FINGERPRINT_RADIUS, 0, FINGERPRINT_RADIUS + 1, 3):
+        index.add([np.packbits(np.arange(8 * FINGERPRINT_BYTES) < flipped).tobytes()])
+    for each in (index, PictureIndex.from_bytes(index.to_bytes())):
+        assert each.near(bytes(FINGERPRINT_BYTES)) == [0, 1, 3]
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 896), (896, 2), (480, 640)])
@@ -46,8 +47,7 @@ def test_featureless_asphalt_under_one_overlay_is_two_pictures(shared, contrast)
 @pytest.mark.parametrize(("scale", "quality"), [(1, 50), (0.5, 75), (0.3, 85)])
 def test_real_copies_are_found_and_confirmed(photos, scale, quality):
     index = PictureIndex()
-    for number, rgb in enumerate(photos):
-        index.add(number, fingerprint(rgb))
+    index.add([fingerprint(rgb) for rgb in photos])
     for number in range(0, len(photos), 3):
         copy = resaved(photos[number], scale, quality)
         assert [near for near in index.near(fingerprint(copy)) if same_picture(copy, photos[near])] == [number]

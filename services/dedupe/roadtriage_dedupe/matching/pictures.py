@@ -1,5 +1,7 @@
 """Recognises the very same picture, even resized or recompressed, anywhere in the archive."""
 
+from collections.abc import Sequence
+
 import cv2
 import faiss
 import numpy as np
@@ -47,18 +49,27 @@ class PictureIndex:
     """Multi-index hashing: a lookup reads only the fingerprints that share a whole 16-bit piece with the query."""
 
     def __init__(self) -> None:
-        self._index = faiss.IndexBinaryIDMap(
-            faiss.IndexBinaryMultiHash(8 * FINGERPRINT_BYTES, _HASH_TABLES, _HASH_BITS)
-        )
+        self._index = faiss.IndexBinaryMultiHash(8 * FINGERPRINT_BYTES, _HASH_TABLES, _HASH_BITS)
 
-    def add(self, number: int, fingerprint: bytes) -> None:
-        self._index.add_with_ids(np.frombuffer(fingerprint, np.uint8)[None], np.array([number]))
+    def __len__(self) -> int:
+        return int(self._index.ntotal)
+
+    def add(self, fingerprints: Sequence[bytes]) -> None:
+        self._index.add(np.frombuffer(b"".join(fingerprints), np.uint8).reshape(-1, FINGERPRINT_BYTES))
 
     def near(self, fingerprint: bytes) -> list[int]:
-        """The numbers of pictures within FINGERPRINT_RADIUS, the nearest first."""
-        query = np.frombuffer(fingerprint, np.uint8)[None]
-        _, distances, numbers = self._index.range_search(query, FINGERPRINT_RADIUS + 1)
-        return [int(number) for number in numbers[np.lexsort((numbers, distances))]]
+        """The positions, in the order added, of the pictures within FINGERPRINT_RADIUS."""
+        _, _, positions = self._index.range_search(np.frombuffer(fingerprint, np.uint8)[None], FINGERPRINT_RADIUS + 1)
+        return sorted(positions.tolist())
+
+    def to_bytes(self) -> bytes:
+        return bytes(faiss.serialize_index_binary(self._index.storage))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "PictureIndex":
+        index, stored = cls(), faiss.deserialize_index_binary(np.frombuffer(data, np.uint8))
+        index._index.add(stored.reconstruct_n(0, stored.ntotal))
+        return index
 
 
 def _grey(rgb: Pixels, side_px: int) -> Floats:

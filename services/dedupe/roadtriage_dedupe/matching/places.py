@@ -1,6 +1,8 @@
 """Finds which of the photos taken nearby show the same ground, spending work only on those that nearly match."""
 
+import threading
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import cv2
 import faiss
@@ -18,6 +20,7 @@ MAX_CANDIDATES, MAX_COMPARED, MAX_EXAMINED = 400, 80, 24
 
 _NEAR_MISS_SUPPORT, _MIN_LAYOUT_LIKENESS = 6, 0.3
 _ANOTHER_FIT_SHARE = 0.04
+_GPU_SCRATCH_BYTES = 64 * 2**20
 _SHORTLIST_STEP, _SHORTLIST_RATIO = 3, 0.85
 
 
@@ -81,6 +84,8 @@ def _shortlist(own: Reading, candidates: Sequence[View]) -> list[Reading]:
         return [Reading(view) for view in candidates]
     descriptors = own.features(FLAT).points["descriptor"]
     index = faiss.IndexFlatL2(descriptors.shape[1])
+    if faiss.get_num_gpus():
+        index = faiss.index_cpu_to_gpu(_gpu_resources(threading.get_ident()), 0, index)
     index.add(descriptors)
 
     def votes(view: View) -> int:
@@ -88,6 +93,14 @@ def _shortlist(own: Reading, candidates: Sequence[View]) -> list[Reading]:
         return int((squares[:, 0] < _SHORTLIST_RATIO**2 * squares[:, 1]).sum())
 
     return [Reading(view) for view in sorted(candidates, key=lambda view: (-votes(view), view.key))[:MAX_COMPARED]]
+
+
+@cache
+def _gpu_resources(thread: int) -> object:
+    """FAISS's GPU resources may not be shared between threads."""
+    resources = faiss.StandardGpuResources()
+    resources.setTempMemory(_GPU_SCRATCH_BYTES)
+    return resources
 
 
 def _layout_likeness(a: Reading, b: Reading) -> float:
