@@ -4,10 +4,18 @@ BIN := .venv/bin
 SYNC := $(BIN)/uv sync --quiet --locked --inexact
 LOCKED := $(BIN)/uv export --quiet --locked --extra train --no-hashes --no-emit-project
 
-.PHONY: run test lint proto faults bench install install-dev
+.PHONY: run demo test lint proto faults bench install install-dev
 
-run: install  ## The main job on PHOTOS (a folder, a photo or a CSV), or on drawn pictures without it.
-	$(BIN)/roadtriage $(if $(PHOTOS),run "$(PHOTOS)",demo) --out "$(OUT)"
+ifdef PHOTOS
+run: install  ## The main job on PHOTOS: a folder, a photo, a video or a CSV.
+	$(BIN)/roadtriage run "$(PHOTOS)" --out "$(OUT)"
+else
+run: demo  ## Without PHOTOS: the main job on drawn pictures, and then the console.
+	$(BIN)/roadtriage serve --open
+endif
+
+demo: install
+	$(BIN)/roadtriage demo --out "$(OUT)"
 
 test: install-dev
 	$(BIN)/pytest
