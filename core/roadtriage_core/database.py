@@ -34,13 +34,16 @@ class Database:
         self._embedded = url.get_backend_name() == "sqlite"
         # An error's parameters would carry citizens' text into the logs.
         self.engine = sql.create_engine(
-            url, pool_size=8, max_overflow=-1 if self._embedded else 16, hide_parameters=True
+            url, pool_size=8, max_overflow=-1 if self._embedded else 16, pool_use_lifo=True, hide_parameters=True
         )
+        self._reader = self.engine
         self.name = url.set(query={}).render_as_string(hide_password=True)
         # SQLite's own waiting sleeps and polls; a lock hands over at once.
         self._one_writer = threading.Lock() if self._embedded else nullcontext()
         if self._embedded:
             sql.event.listen(self.engine, "connect", lambda driver, _: _configure_sqlite(driver, durable))
+        else:
+            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
 
     @classmethod
     def in_file(cls, path: Path, *, durable: bool = True) -> "Database":
@@ -54,9 +57,9 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent snapshot."""
-        with self._outages(), self.engine.connect() as connection:
-            snapshot = "BEGIN" if self._embedded else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
-            connection.exec_driver_sql(snapshot)
+        with self._outages(), self._reader.connect() as connection:
+            if self._embedded:
+                connection.exec_driver_sql("BEGIN")
             yield connection
             if not self._embedded:
                 connection.commit()  # After a rollback, psycopg would prepare all its statements again.

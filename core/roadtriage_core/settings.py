@@ -23,7 +23,8 @@ DEFAULT_WEIGHTS = {
     Damage.LONGITUDINAL_CRACK: 0.1,
     Damage.TRANSVERSE_CRACK: 0.1,
 }
-Lat, Lon = Annotated[float, Field(ge=-90, le=90)], Annotated[float, Field(ge=-180, le=180)]
+Lat = Annotated[float, Field(ge=-90, le=90)]
+Lon = Annotated[float, Field(ge=-180, le=180)]
 Weight = Annotated[float, Field(ge=0, le=1000)]
 
 
