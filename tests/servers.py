@@ -155,7 +155,18 @@ class Postgres(Server):
         self._user: dict[str, Any] = {"user": "postgres"} if os.geteuid() == 0 else {}  # It refuses to run as root.
         if self._user:
             shutil.chown(self.folder, "postgres")
-        initdb = [self.bin / "initdb", "--no-sync", "-A", "trust", "-U", "test", "-E", "UTF8", "--locale=C", "data"]
+        initdb = [
+            str(self.bin / "initdb"),
+            "--no-sync",
+            "-A",
+            "trust",
+            "-U",
+            "test",
+            "-E",
+            "UTF8",
+            "--locale=C",
+            "data",
+        ]
         subprocess.run(initdb, check=True, capture_output=True, cwd=self.folder, **self._user)
 
     def launch(self) -> None:

@@ -43,7 +43,7 @@ class Database:
         if self._embedded:
             sql.event.listen(self.engine, "connect", lambda driver, _: _configure_sqlite(driver, durable))
         else:
-            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
 
     @classmethod
     def in_file(cls, path: Path, *, durable: bool = True) -> "Database":

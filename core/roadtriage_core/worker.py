@@ -135,7 +135,9 @@ class Workers:
     def _due(self, batch: Iterable[Event]) -> dict[int, datetime]:
         """The time tells an event from one that had its number before the database was restored from a backup."""
         with self._database.read() as connection:
-            return {row[0]: row[1] for row in among(connection, ALIVE, tasks.c.sequence, (e.sequence for e in batch))}
+            return {
+                it.sequence: it.at for it in among(connection, ALIVE, tasks.c.sequence, (e.sequence for e in batch))
+            }
 
     def _record(self, stage: Stage, findings: dict[int, Any], background: bool) -> dict[int, Exception]:
         if not findings:

@@ -81,7 +81,9 @@ class Traces:
         query = sql.select(sightings.c.defect_id, sightings.c.report_id).order_by(sightings.c.id)
         try:
             with self._database.read() as connection:
-                return {row[0]: row[1] for row in among(connection, query, sightings.c.defect_id, defect_ids)}
+                return {
+                    it.defect_id: it.report_id for it in among(connection, query, sightings.c.defect_id, defect_ids)
+                }
         except OutageError:
             return {}
 
