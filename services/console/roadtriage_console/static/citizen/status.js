@@ -27,8 +27,10 @@ function useProgress() {
   const [state, setState] = useState({});
   useEffect(() => {
     const ask = () =>
-      call("POST", "intake/citizen-reports/status", { token: location.hash.slice(1) })
-        .then((report) => setState({ report }), (error) => setState({ report: state.report, error }));
+      call("POST", "intake/citizen-reports/status", { token: location.hash.slice(1) }).then(
+        (report) => setState({ report }),
+        (error) => setState({ report: state.report, error }),
+      );
     const waitMs = state.report?.stage === "received" ? SOON_MS : LATER_MS;
     const timer = setTimeout(ask, state.report || state.error ? waitMs : 0);
     return () => clearTimeout(timer);
@@ -38,9 +40,14 @@ function useProgress() {
 
 const Steps = ({ reached }) =>
   html`<ol class="steps">
-    ${STEPS.map((text, step) => html`<li class=${step <= reached ? "reached" : ""} aria-current=${step === reached ? "step" : null}>
+    ${STEPS.map(
+      (
+        text,
+        step,
+      ) => html`<li class=${step <= reached ? "reached" : ""} aria-current=${step === reached ? "step" : null}>
       <span>${step <= reached && html`<${Icon} name="check" />`}</span>${text}
-    </li>`)}
+    </li>`,
+    )}
   </ol>`;
 
 function Report({ report }) {
@@ -50,18 +57,29 @@ function Report({ report }) {
       ${reached !== undefined && html`<${Steps} reached=${reached} />`}
       <${Facts} items=${{ Received: moment(report.received_at), Place: report.lat !== null && position(report) }} />
     </section>
-    <${Card} title="Keep this link" about="It is the only way back to this page, and anyone who has it can see the page.">
+    <${Card} title="Keep this link"
+      about="It is the only way back to this page, and anyone who has it can see the page.">
       <${Copyable} text="Your private link" value=${location.href} />
     <//>
-    ${report.defects.length > 1 && html`<${Card} title="The damage">
+    ${
+      report.defects.length > 1 &&
+      html`<${Card} title="The damage">
       <ul class="stack">
-        ${report.defects.map((defect) =>
-          html`<li><strong><${Dot} name=${defect.damage_class} />${label(defect.damage_class)}</strong><small>${defect.message}</small></li>`)}
+        ${report.defects.map(
+          (defect) =>
+            html`<li><strong><${Dot} name=${defect.damage_class} />
+              ${label(defect.damage_class)}</strong><small>${defect.message}</small></li>`,
+        )}
       </ul>
-    <//>`}
-    ${report.history.length > 0 && html`<${Card} title="What has happened">
-      <ol class="timeline">${report.history.map((update) => html`<li>${STAGES[update.stage][0]}<small>${moment(update.at)}</small></li>`).reverse()}</ol>
-    <//>`}`;
+    <//>`
+    }
+    ${
+      report.history.length > 0 &&
+      html`<${Card} title="What has happened">
+      <ol class="timeline">${report.history.map((update) =>
+        html`<li>${STAGES[update.stage][0]}<small>${moment(update.at)}</small></li>`).reverse()}</ol>
+    <//>`
+    }`;
 }
 
 function StatusPage() {

@@ -15,22 +15,29 @@ const SCOPES = {
   admin: "Also manage accounts, keys and webhooks.",
 };
 
-const Scopes = ({ chosen }) => html`<${Choice} legend="May" type="checkbox" name="scopes" hints=${SCOPES} chosen=${chosen} />`;
-const withScopes = (data) => ({ ...Object.fromEntries([...data].filter(([, value]) => value)), scopes: data.getAll("scopes") });
+const Scopes = ({ chosen }) =>
+  html`<${Choice} legend="May" type="checkbox" name="scopes" hints=${SCOPES} chosen=${chosen} />`;
+const withScopes = (data) => ({
+  ...Object.fromEntries([...data].filter(([, value]) => value)),
+  scopes: data.getAll("scopes"),
+});
 const HOLDER = { Name: (row) => row.name, May: (row) => row.scopes.join(", "), Made: (row) => day(row.created_at) };
 
 export const NewPassword = (attributes) =>
-  html`<${Field} hint="At least 12 characters" type="password" minlength="12" autocomplete="new-password" ...${attributes} />`;
+  html`<${Field} hint="At least 12 characters" type="password"
+    minlength="12" autocomplete="new-password" ...${attributes} />`;
 
 const Remove = ({ verb, what, where, children }) =>
-  html`<${Ask} look="danger" text="${verb}…" title="${verb} ${what}" submit=${verb} onSubmit=${() => act("Done.", "DELETE", where)}><p>${children}</p><//>`;
+  html`<${Ask} look="danger" text="${verb}…" title="${verb} ${what}" submit=${verb}
+    onSubmit=${() => act("Done.", "DELETE", where)}><p>${children}</p><//>`;
 
 function Register({ title, about, where, columns, actions, children }) {
   const { data, error } = useLive(where);
   const buttons = (row) => html`<div class="actions small">${actions(row)}</div>`;
   return html`<${Card} title=${title} about=${about}>
     ${!data && html`<${Waiting} error=${error} />`}
-    ${data?.length > 0 && html`<${Table} name=${title} rows=${data} columns=${{ ...columns, Actions: buttons }} numbers=${["Actions"]} />`}
+    ${data?.length > 0 &&
+      html`<${Table} name=${title} rows=${data} columns=${{ ...columns, Actions: buttons }} numbers=${["Actions"]} />`}
     <div>${children}</div>
   <//>`;
 }
@@ -41,9 +48,12 @@ function Accounts() {
         onSubmit=${(data) => act("The account is changed.", "PATCH", path`accounts/${name}`, withScopes(data))}>
         <${NewPassword} text="New password (optional)" name="password" /><${Scopes} chosen=${scopes} />
       <//>
-      <${Remove} verb="Remove" what=${name} where=${path`accounts/${name}`}>The account is signed out. The history keeps its name.<//>`;
-  return html`<${Register} title="Accounts" about="People sign in by name, and the history names them." where="accounts" columns=${HOLDER} actions=${actions}>
-    <${Ask} text="Add an account…" title="Add an account" submit="Add account" onSubmit=${(data) => act("The account is added.", "POST", "accounts", withScopes(data))}>
+      <${Remove} verb="Remove" what=${name} where=${path`accounts/${name}`}>
+        The account is signed out. The history keeps its name.<//>`;
+  return html`<${Register} title="Accounts" about="People sign in by name, and the history names them."
+    where="accounts" columns=${HOLDER} actions=${actions}>
+    <${Ask} text="Add an account…" title="Add an account" submit="Add account"
+      onSubmit=${(data) => act("The account is added.", "POST", "accounts", withScopes(data))}>
       <${Field} text="Name" name="name" autocomplete="off" required />
       <${NewPassword} text="Password" name="password" required />
       <${Scopes} chosen=${["operate"]} />
@@ -52,11 +62,13 @@ function Accounts() {
 }
 
 function Keys({ reveal }) {
-  const make = async (data) => reveal({ text: "API key", value: (await act("The key is made.", "POST", "keys", withScopes(data))).token });
+  const make = async (data) =>
+    reveal({ text: "API key", value: (await act("The key is made.", "POST", "keys", withScopes(data))).token });
   const actions = (key) => html`<${Remove} verb="Revoke" what="the key of ${key.name}" where=${path`keys/${key.id}`}>
     Whatever uses it is refused from now on, and sessions that were opened with it end.
   <//>`;
-  return html`<${Register} title="API keys" about="For REST, gRPC and Open311." where="keys" columns=${HOLDER} actions=${actions}>
+  return html`<${Register} title="API keys"
+    about="For REST, gRPC and Open311." where="keys" columns=${HOLDER} actions=${actions}>
     <${Ask} text="Make a key…" title="Make an API key" submit="Make key" onSubmit=${make}>
       <${Field} text="Name" hint="Who or what will use it" name="name" autocomplete="off" required />
       <${Scopes} chosen=${["submit"]} />
@@ -66,24 +78,34 @@ function Keys({ reveal }) {
 
 function Webhooks({ reveal }) {
   async function add(data) {
-    const { secret } = await act("The webhook is added.", "POST", "webhooks", { url: data.get("url"), types: data.getAll("types") });
+    const { secret } = await act("The webhook is added.", "POST", "webhooks", {
+      url: data.get("url"),
+      types: data.getAll("types"),
+    });
     reveal({ text: "Signing secret", value: secret });
   }
-  const change = (hook, text, body) => html`<button onClick=${attempt(() => act("The webhook is changed.", "PATCH", path`webhooks/${hook.id}`, body))}>${text}</button>`;
+  const change = (hook, text, body) =>
+    html`<button onClick=${attempt(() => act("The webhook is changed.", "PATCH", path`webhooks/${hook.id}`, body))}>
+      ${text}</button>`;
   const actions = (hook) => html`${hook.failures > 0 && !hook.paused && change(hook, "Try now", {})}
     ${change(hook, hook.paused ? "Resume" : "Pause", { paused: !hook.paused })}
-    <${Remove} verb="Remove" what="the webhook" where=${path`webhooks/${hook.id}`}>${hook.url} gets no more events.<//>`;
+    <${Remove} verb="Remove" what="the webhook" where=${path`webhooks/${hook.id}`}>
+      ${hook.url} gets no more events.<//>`;
   const columns = {
     URL: (hook) => hook.url,
-    State: (hook) => html`<${Badge} name=${hook.paused ? "paused" : hook.failures ? "failed" : "active"} /><small>${hook.last_error}</small>`,
+    State: (hook) =>
+      html`<${Badge} name=${hook.paused ? "paused" : hook.failures ? "failed" : "active"} />
+        <small>${hook.last_error}</small>`,
     "Last delivery": (hook) => moment(hook.last_delivered_at) ?? "None yet",
   };
-  return html`<${Register} title="Webhooks" about="Signed events for other systems, retried until they arrive." where="webhooks" columns=${columns} actions=${actions}>
+  return html`<${Register} title="Webhooks" about="Signed events for other systems, retried until they arrive."
+    where="webhooks" columns=${columns} actions=${actions}>
     <${Ask} text="Add a webhook…" title="Add a webhook" submit="Add webhook" onSubmit=${add}>
       <${Field} text="URL" name="url" type="url" required />
       <fieldset class="halves">
         <legend>Events</legend>
-        ${config.event_types.map((type) => html`<${Tick} name="types" value=${type} defaultChecked>${type.split(".").at(-1)}<//>`)}
+        ${config.event_types.map((type) =>
+          html`<${Tick} name="types" value=${type} defaultChecked>${type.split(".").at(-1)}<//>`)}
       </fieldset>
     <//>
   <//>`;
@@ -94,8 +116,11 @@ export function AccessView() {
   return html`<main class="sheet">
     <header><${Heading}>Access<//></header>
     <${Accounts} /><${Keys} reveal=${setSecret} /><${Webhooks} reveal=${setSecret} />
-    ${secret && html`<${Dialog} title="Copy it now" onClose=${() => setSecret(null)}>
+    ${
+      secret &&
+      html`<${Dialog} title="Copy it now" onClose=${() => setSecret(null)}>
       <p>It is shown this once.</p><${Copyable} ...${secret} />
-    <//>`}
+    <//>`
+    }
   </main>`;
 }

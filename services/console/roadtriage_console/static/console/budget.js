@@ -14,12 +14,13 @@ const budget = store(null);
 
 const Plan = ({ plan }) =>
   html`<${Facts} look="figures" items=${{
-      "Clusters that fit": `${number(plan.clusters.length)} of ${number(plan.cluster_count)}`,
-      Spent: number(plan.spent),
-      Left: number(plan.amount - plan.spent),
-      "Cost of everything": number(plan.cost_of_all),
-    }} />
-    <${Table} name="Clusters that fit" rows=${plan.clusters.slice(0, MOST_LISTED)} numbers=${["Defects", "Priority", "Cost"]} columns=${{
+    "Clusters that fit": `${number(plan.clusters.length)} of ${number(plan.cluster_count)}`,
+    Spent: number(plan.spent),
+    Left: number(plan.amount - plan.spent),
+    "Cost of everything": number(plan.cost_of_all),
+  }} />
+    <${Table} name="Clusters that fit" rows=${plan.clusters.slice(0, MOST_LISTED)}
+      numbers=${["Defects", "Priority", "Cost"]} columns=${{
       Rank: (cluster) => html`<${Rank} rank=${cluster.rank} />`,
       Cluster: (cluster) => html`<a href=${link("clusters", cluster.id)}>${cluster.id}</a>`,
       Defects: (cluster) => number(cluster.defect_count),
@@ -31,7 +32,8 @@ const Plan = ({ plan }) =>
 export function Budget() {
   const amount = budget.use();
   const { data, error } = useLive(amount !== null && `budget?amount=${amount}`);
-  return html`<${Card} title="What the money pays for" about="Goes down the ranking, and takes each cluster that the rest of the budget still covers.">
+  return html`<${Card} title="What the money pays for"
+    about="Goes down the ranking, and takes each cluster that the rest of the budget still covers.">
     <${Form} look="in-line" submit="Show what fits" onSubmit=${(form) => budget.set(readNumber(form, "amount"))}
       also=${html`<a href=${link("policy")}>Set unit costs</a>`}>
       <${Field} as=${NumberInput} text="Budget" name="amount" value=${amount} required />

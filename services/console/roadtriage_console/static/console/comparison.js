@@ -13,7 +13,9 @@ function linesBetween(frame, points) {
   if (photos.length < 2) return [];
   const at = ({ left, top, width, height }, x, y) => [left - origin.left + x * width, top - origin.top + y * height];
   const every = Math.ceil(points.length / MOST_LINES);
-  return points.filter((_, index) => index % every === 0).map(([x1, y1, x2, y2]) => [...at(photos[0], x1, y1), ...at(photos[1], x2, y2)]);
+  return points
+    .filter((_, index) => index % every === 0)
+    .map(([x1, y1, x2, y2]) => [...at(photos[0], x1, y1), ...at(photos[1], x2, y2)]);
 }
 
 export function Comparison({ sides, points, overlay }) {
@@ -25,16 +27,22 @@ export function Comparison({ sides, points, overlay }) {
     return () => observer.disconnect();
   }, [String(points)]);
   return html`<div class="comparison" ref=${frame}>
-    ${sides.map(({ title, report, defect }) => html`<section>
+    ${sides.map(
+      ({ title, report, defect }) => html`<section>
       <div class="spread">
         <h3>${title}</h3>
-        ${defect && html`<a href=${link("defects", defect.id)}>${count(defect.report_count, "report")} · open the defect</a>`}
+        ${defect && html`<a href=${link("defects", defect.id)}>
+          ${count(defect.report_count, "report")} · open the defect</a>`}
       </div>
       <${ReportCard} report=${report} overlay=${overlay} defectId=${defect?.id} />
-    </section>`)}
+    </section>`,
+    )}
     <svg class="matches" aria-hidden="true">
-      ${lines.map(([x1, y1, x2, y2]) =>
-        html`<line x1=${x1} y1=${y1} x2=${x2} y2=${y2} /><circle cx=${x1} cy=${y1} r="3" /><circle cx=${x2} cy=${y2} r="3" />`)}
+      ${lines.map(
+        ([x1, y1, x2, y2]) =>
+          html`<line x1=${x1} y1=${y1} x2=${x2} y2=${y2} />
+            <circle cx=${x1} cy=${y1} r="3" /><circle cx=${x2} cy=${y2} r="3" />`,
+      )}
     </svg>
   </div>`;
 }

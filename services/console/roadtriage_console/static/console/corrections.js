@@ -20,7 +20,8 @@ const OUTCOMES = {
 
 export const decide = (done, defect, verb, body) => act(done, "POST", path`defects/${defect.id}/${verb}`, body);
 
-export const DoneAt = () => html`<${Field} text="Repaired at" hint="Leave it empty for now." type="datetime-local" name="at" />`;
+export const DoneAt = () =>
+  html`<${Field} text="Repaired at" hint="Leave it empty for now." type="datetime-local" name="at" />`;
 export const doneAt = (data) => (data.get("at") ? new Date(data.get("at")).toISOString() : null);
 
 export function PinFields({ start }) {
@@ -37,7 +38,8 @@ const Close = ({ defect }) =>
 const Reclassify = ({ defect }) =>
   html`<${Ask} text="Change class…" title="Change the class" submit="Change class"
     onSubmit=${(data) => decide("The class is changed.", defect, "reclassify", Object.fromEntries(data))}>
-    <${Field} as="select" text="Class" name="damage_class"><${Options} names=${CLASSES} chosen=${defect.damage_class} /><//>
+    <${Field} as="select" text="Class" name="damage_class">
+      <${Options} names=${CLASSES} chosen=${defect.damage_class} /><//>
   <//>`;
 
 const Move = ({ defect }) =>
@@ -49,16 +51,20 @@ const Move = ({ defect }) =>
 function Neighbours({ defect }) {
   const squeeze = Math.cos((defect.lat * Math.PI) / 180);
   const [across, up] = [MERGE_REACH_M / DEGREE_M / squeeze, MERGE_REACH_M / DEGREE_M];
-  const { data, error } = useLive(`defects?limit=500&bbox=${[defect.lon - across, defect.lat - up, defect.lon + across, defect.lat + up]}`);
+  const { data, error } = useLive(
+    `defects?limit=500&bbox=${[defect.lon - across, defect.lat - up, defect.lon + across, defect.lat + up]}`,
+  );
   if (!data) return html`<${Waiting} error=${error} />`;
   const apartM = (other) => DEGREE_M * Math.hypot(other.lat - defect.lat, (other.lon - defect.lon) * squeeze);
   const others = data.items.filter((other) => other.id !== defect.id).sort((one, other) => apartM(one) - apartM(other));
   return html`<fieldset>
     <legend>${others.length ? "The nearest open defects" : `No other open defect is within ${MERGE_REACH_M} m.`}</legend>
-    ${others.slice(0, MOST_CANDIDATES).map((other) => html`<${Tick} key=${other.id} type="radio" name="near_id" value=${other.id}
+    ${others.slice(0, MOST_CANDIDATES).map(
+      (other) => html`<${Tick} key=${other.id} type="radio" name="near_id" value=${other.id}
       hint="${other.id} · ${count(other.report_count, "report")} since ${day(other.first_reported_at)}">
       ${label(other.damage_class)}, ${distance(apartM(other))} away
-    <//>`)}
+    <//>`,
+    )}
   </fieldset>`;
 }
 
@@ -76,9 +82,12 @@ function Merge({ defect }) {
 
 export const Corrections = ({ defect }) =>
   html`<div class="actions">
-    ${defect.state === "open"
-      ? html`<${Close} defect=${defect} /><${Reclassify} defect=${defect} /><${Move} defect=${defect} /><${Merge} defect=${defect} />`
-      : html`<button onClick=${attempt(() => decide("The defect is open again.", defect, "reopen"))}>Reopen</button>`}
+    ${
+      defect.state === "open"
+        ? html`<${Close} defect=${defect} /><${Reclassify} defect=${defect} />
+          <${Move} defect=${defect} /><${Merge} defect=${defect} />`
+        : html`<button onClick=${attempt(() => decide("The defect is open again.", defect, "reopen"))}>Reopen</button>`
+    }
   </div>`;
 
 export const Split = ({ defect, report }) =>

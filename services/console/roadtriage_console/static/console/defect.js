@@ -10,17 +10,23 @@ import { ReportActions } from "./reports.js";
 
 export function DefectPanel({ defect }) {
   const facts = {
-    "Work order": defect.work_order_id && html`<a href=${link("orders", defect.work_order_id)}>${defect.work_order_id}</a>`,
+    "Work order":
+      defect.work_order_id && html`<a href=${link("orders", defect.work_order_id)}>${defect.work_order_id}</a>`,
     Closed: moment(defect.closed_at),
     Length: defect.length_m && `${number(defect.length_m, 1)} m`,
     Area: defect.area_m2 && `${number(defect.area_m2)} m²`,
   };
   const reportActions = (report) =>
-    html`<${ReportActions} report=${report}>${defect.report_count > 1 && html`<${Split} defect=${defect} report=${report} />`}<//>`;
-  return html`<${DefectDetail} defect=${defect} reports=${defect.reports} terms=${defect.terms} facts=${facts} reportActions=${reportActions}>
-      ${defect.recurrence_of && html`<p class="alert warn">
+    html`<${ReportActions} report=${report}>
+      ${defect.report_count > 1 && html`<${Split} defect=${defect} report=${report} />`}<//>`;
+  return html`<${DefectDetail} defect=${defect} reports=${defect.reports}
+    terms=${defect.terms} facts=${facts} reportActions=${reportActions}>
+      ${
+        defect.recurrence_of &&
+        html`<p class="alert warn">
         <strong>Recurrence.</strong> The damage came back after <a href=${link("defects", defect.recurrence_of)}>an earlier repair</a>.
-      </p>`}
+      </p>`
+      }
       ${may("operate") && defect.state !== "withdrawn" && html`<${Corrections} defect=${defect} />`}
     <//>
     <div class="detail"><h2>History</h2><${Timeline} entries=${defect.history} /></div>`;

@@ -11,7 +11,8 @@ const STATES = ["open", "repaired", "duplicate", "not_ours", "no_action", "dismi
 export const UNFILTERED = { damage_class: [], state: "open", verified: "", since: "", until: "", bbox: "" };
 export const filters = store(UNFILTERED);
 
-export const filtersSet = (chosen) => Object.keys(chosen).filter((name) => String(chosen[name]) !== String(UNFILTERED[name])).length;
+export const filtersSet = (chosen) =>
+  Object.keys(chosen).filter((name) => String(chosen[name]) !== String(UNFILTERED[name])).length;
 export const useFilterQuery = () => query(filters.use());
 
 /** `view` is a ref to the bounds that the map shows, if there is a map. */
@@ -19,22 +20,29 @@ export function Filters({ view }) {
   const chosen = filters.use();
   const change = (changes) => filters.set({ ...chosen, ...changes });
   const bound = (name) => ({ value: chosen[name], onChange: (event) => change({ [name]: event.target.value }) });
-  const toggle = (name) => change({ damage_class: CLASSES.filter((each) => chosen.damage_class.includes(each) !== (each === name)) });
+  const toggle = (name) =>
+    change({ damage_class: CLASSES.filter((each) => chosen.damage_class.includes(each) !== (each === name)) });
   return html`<details class="filters">
-    <summary><${Icon} name="filter" />Filters ${filtersSet(chosen) > 0 && html`<span class="badge info">${filtersSet(chosen)} on</span>`}</summary>
+    <summary><${Icon} name="filter" />Filters ${filtersSet(chosen) > 0 &&
+      html`<span class="badge info">${filtersSet(chosen)} on</span>`}</summary>
     <div class="halves">
       <fieldset class="halves">
         <legend>Class</legend>
-        ${CLASSES.map((name) =>
-          html`<${Tick} checked=${chosen.damage_class.includes(name)} onChange=${() => toggle(name)}><${Dot} name=${name} />${label(name)}<//>`)}
+        ${CLASSES.map(
+          (name) =>
+            html`<${Tick} checked=${chosen.damage_class.includes(name)} onChange=${() => toggle(name)}>
+              <${Dot} name=${name} />${label(name)}<//>`,
+        )}
       </fieldset>
       <${Field} as="select" text="Status" ...${bound("state")}><${Options} names=${STATES} /><//>
       <${Field} as="select" text="Evidence" ...${bound("verified")}>
-        <option value="">Any</option><option value="true">Seen in a photo</option><option value="false">Unverified</option>
+        <option value="">Any</option><option value="true">
+          Seen in a photo</option><option value="false">Unverified</option>
       <//>
       <${Field} text="First reported from" type="date" ...${bound("since")} />
       <${Field} text="Until" type="date" ...${bound("until")} />
-      <${Tick} checked=${Boolean(chosen.bbox)} onChange=${() => change({ bbox: chosen.bbox ? "" : String(view.current ?? "") })}>Only the area in view<//>
+      <${Tick} checked=${Boolean(chosen.bbox)}
+        onChange=${() => change({ bbox: chosen.bbox ? "" : String(view.current ?? "") })}>Only the area in view<//>
       <button onClick=${() => filters.set(UNFILTERED)}>Clear filters</button>
     </div>
   </details>`;

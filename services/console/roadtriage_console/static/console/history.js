@@ -18,20 +18,24 @@ function subject({ subject_id: id }) {
 }
 
 export const Timeline = ({ entries }) =>
-  html`<ol class="timeline">${entries.map((entry) => html`<li>${deed(entry)}<small>${moment(entry.at)}${entry.actor && ` · ${entry.actor}`}</small></li>`)}</ol>`;
+  html`<ol class="timeline">${entries.map((entry) => html`<li>${deed(entry)}<small>
+    ${moment(entry.at)}${entry.actor && ` · ${entry.actor}`}</small></li>`)}</ol>`;
 
 export function History() {
   const [cursors, setCursors] = useState([]);
   const { data, earlier, error } = useLive(`history?${query({ limit: PAGE, before: cursors.at(-1) })}`);
   const entries = data ?? earlier;
   return html`<${Card} title="History" about="What people did, the newest first. Entries are only ever added.">
-    ${entries
-      ? html`<${Table} name="History" rows=${entries}
+    ${
+      entries
+        ? html`<${Table} name="History" rows=${entries}
           columns=${{ When: (entry) => moment(entry.at), Who: (entry) => entry.actor, What: deed, About: subject }} />
         <div class="actions">
           <button disabled=${!cursors.length} onClick=${() => setCursors(cursors.slice(0, -1))}>Newer</button>
-          <button disabled=${entries.length < PAGE} onClick=${() => setCursors([...cursors, entries.at(-1).sequence])}>Older</button>
+          <button disabled=${entries.length < PAGE} onClick=${() => setCursors([...cursors, entries.at(-1).sequence])}>
+            Older</button>
         </div>`
-      : html`<${Waiting} error=${error} />`}
+        : html`<${Waiting} error=${error} />`
+    }
   <//>`;
 }

@@ -31,9 +31,12 @@ const COUNT_REVIEW_AFTER_MS = 2500; // It is costly on a large archive, and the 
 function Me() {
   const [open, setOpen] = useState(false);
   const { name, scopes } = session.get();
-  const changePassword = (data) => act("Your password is changed.", "PUT", "session/password", Object.fromEntries(data)).then(() => setOpen(false));
+  const changePassword = (data) =>
+    act("Your password is changed.", "PUT", "session/password", Object.fromEntries(data)).then(() => setOpen(false));
   return html`<button onClick=${() => setOpen(true)} aria-label="Signed in as ${name}">${name}</button>
-    ${open && html`<${Dialog} title="Signed in as ${name}" onClose=${() => setOpen(false)}>
+    ${
+      open &&
+      html`<${Dialog} title="Signed in as ${name}" onClose=${() => setOpen(false)}>
       <p>You may: ${scopes.join(", ")}.</p>
       <div class="actions">
         <button onClick=${attempt(() => call("DELETE", "session").then(toSignIn))}>Sign out</button>
@@ -46,7 +49,8 @@ function Me() {
           <${NewPassword} text="New password" name="new" required />
         <//>
       </details>
-    <//>`}`;
+    <//>`
+    }`;
 }
 
 function Pulse() {
@@ -61,18 +65,28 @@ function Bar({ sections, current }) {
   const { waiting } = server.use();
   const { data, earlier } = useLive(counting && !waiting && "review");
   const size = data ?? earlier;
-  const tab = ({ name, text }) => ({ href: link(name), text, current: name === current, count: name === "review" && size && flaggedCount(size) });
-  return html`<header class="bar"><${Brand} /><${Tabs} look="sections" name="Sections" tabs=${sections.map(tab)} /><${Pulse} /><${Me} /></header>`;
+  const tab = ({ name, text }) => ({
+    href: link(name),
+    text,
+    current: name === current,
+    count: name === "review" && size && flaggedCount(size),
+  });
+  return html`<header class="bar"><${Brand} />
+    <${Tabs} look="sections" name="Sections" tabs=${sections.map(tab)} /><${Pulse} /><${Me} /></header>`;
 }
 
 function Toast() {
   const shown = toast.use();
-  return html`<div class="toasts" role="status">${shown && html`<p class=${shown.failed ? "bad" : ""}>${shown.text}</p>`}</div>`;
+  return html`<div class="toasts" role="status">
+    ${shown && html`<p class=${shown.failed ? "bad" : ""}>${shown.text}</p>`}</div>`;
 }
 
 function Section({ View, route }) {
   const [error] = useErrorBoundary(reportError);
-  return error ? html`<main class="sheet"><${Alert} error=${new Error("This view failed. Reload the page to try again.")} /></main>` : html`<${View} route=${route} />`;
+  return error
+    ? html`<main class="sheet">
+      <${Alert} error=${new Error("This view failed. Reload the page to try again.")} /></main>`
+    : html`<${View} route=${route} />`;
 }
 
 function Console() {

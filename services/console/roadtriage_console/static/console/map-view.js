@@ -1,6 +1,6 @@
 // The live map, with a list, a cluster or a defect beside it.
 import { boundsOf, MapFrame } from "../map/frame.js";
-import { RankedLayers } from "../map/ranked.js";
+import { homeBounds, RankedLayers } from "../map/ranked.js";
 import { call, path } from "../shared/api.js";
 import { ClusterDetail, ClusterRow, DefectRow } from "../shared/ranking.js";
 import { link } from "../shared/route.js";
@@ -20,7 +20,11 @@ const asDefect = ([id, damage_class, , verified, lat, lon]) => ({ id, damage_cla
 
 const detailLoader = (filterQuery) => async (view) => {
   const { defects, outlines, truncated } = await call("GET", `map/view?view=${view}&${filterQuery}`);
-  return { defects: defects.map(asDefect), outlines: Object.entries(outlines).map(([id, ring]) => ({ id, ring })), truncated };
+  return {
+    defects: defects.map(asDefect),
+    outlines: Object.entries(outlines).map(([id, ring]) => ({ id, ring })),
+    truncated,
+  };
 };
 
 const Nothing = () =>
@@ -32,13 +36,18 @@ const Nothing = () =>
 
 function List({ name, filterQuery, highest }) {
   if (name === "clusters" || name === "defects") {
-    const row = (item) => (name === "clusters" ? html`<${ClusterRow} cluster=${item} highest=${highest} />` : html`<${DefectRow} defect=${item} />`);
+    const row = (item) =>
+      name === "clusters"
+        ? html`<${ClusterRow} cluster=${item} highest=${highest} />`
+        : html`<${DefectRow} defect=${item} />`;
     return html`<${Listing} where="${name}?${filterQuery}" empty=${html`<${Nothing} />`}>${rows(row)}<//>`;
   }
-  const [where, about] = name === "lone"
-    ? ["lone-potholes", "Potholes in a cluster of one or two, which a sum can hide."]
-    : ["overdue", "Open defects past the policy's deadline."];
-  const note = (defect) => `${defect.due_at ? `Due ${day(defect.due_at)}` : "No deadline"}${defect.work_order_id ? " · crew sent" : ""}`;
+  const [where, about] =
+    name === "lone"
+      ? ["lone-potholes", "Potholes in a cluster of one or two, which a sum can hide."]
+      : ["overdue", "Open defects past the policy's deadline."];
+  const note = (defect) =>
+    `${defect.due_at ? `Due ${day(defect.due_at)}` : "No deadline"}${defect.work_order_id ? " · crew sent" : ""}`;
   return html`<p class="hint">${about} The longest waiting come first, whatever the filters.</p>
     <${Listing} where="lists/${where}?" empty=${html`<${Empty} title="There are none" />`}>
       ${rows((defect) => html`<${DefectRow} defect=${defect} note=${note(defect)} />`)}
@@ -48,15 +57,25 @@ function List({ name, filterQuery, highest }) {
 function Lists({ kind, clusters, filterQuery, view }) {
   const closed = filters.get().state !== "open"; // Only open defects are in clusters.
   const name = kind in LISTS && !(closed && kind === "clusters") ? kind : closed ? "defects" : "clusters";
-  const sum = (field) => number(clusters.reduce((total, cluster) => total + cluster[field], 0), 1);
+  const sum = (field) =>
+    number(
+      clusters.reduce((total, cluster) => total + cluster[field], 0),
+      1,
+    );
   return html`<div class="detail">
       <${Heading}>Where to send crews<//>
-      ${!closed && html`<${Facts} look="figures" items=${clusters
-        ? { Clusters: number(clusters.length), Defects: sum("defect_count"), "Total priority": sum("priority") }
-        : { Clusters: "…", Defects: "…", "Total priority": "…" }} />`}
+      ${
+        !closed &&
+        html`<${Facts} look="figures" items=${
+          clusters
+            ? { Clusters: number(clusters.length), Defects: sum("defect_count"), "Total priority": sum("priority") }
+            : { Clusters: "…", Defects: "…", "Total priority": "…" }
+        } />`
+      }
       <${Filters} view=${view} />
     </div>
-    <${Tabs} name="Lists" tabs=${Object.entries(LISTS).map(([each, text]) => ({ href: link(each), text, current: each === name }))} />
+    <${Tabs} name="Lists"
+      tabs=${Object.entries(LISTS).map(([each, text]) => ({ href: link(each), text, current: each === name }))} />
     <${List} key=${name} name=${name} filterQuery=${filterQuery} highest=${clusters?.[0]?.priority ?? Infinity} />`;
 }
 
@@ -75,20 +94,26 @@ export function MapView({ route: [kind, named] }) {
   const { bbox } = filters.get();
   const bounds = useMemo(() => {
     if (id) return boundsOf(cluster?.defects ?? (defect ? [defect] : []));
-    return bbox ? bbox.split(",").map(Number) : boundsOf(clusters ?? []);
+    return bbox ? bbox.split(",").map(Number) : homeBounds(clusters ?? []);
   }, [id, chosen.data?.id, bbox, !clusters?.length]);
 
   return html`<main class="workspace">
     <div class="panel" key=${id}>
       ${!id && html`<${Lists} kind=${kind} clusters=${clusters} filterQuery=${filterQuery} view=${view} />`}
-      ${cluster && html`<${ClusterDetail} cluster=${cluster} defects=${cluster.defects}>
+      ${
+        cluster &&
+        html`<${ClusterDetail} cluster=${cluster} defects=${cluster.defects}>
         ${may("operate") && html`<${SendCrew} cluster=${cluster} />`}
-      <//>`}
+      <//>`
+      }
       ${defect && html`<${DefectPanel} defect=${defect} />`}
-      ${id && !chosen.data && html`<div class="detail"><${Back} href=${link("clusters")}>Ranked clusters<//></div><${Waiting} error=${chosen.error} />`}
+      ${id && !chosen.data && html`<div class="detail"><${Back} href=${link("clusters")}>
+        Ranked clusters<//></div><${Waiting} error=${chosen.error} />`}
     </div>
     <${MapFrame} name="Map of ranked clusters" bounds=${bounds}>
-      ${(map) => clusters && html`<${RankedLayers} map=${map} clusters=${clusters} loadDetail=${loadDetail}
+      ${(map) =>
+        clusters &&
+        html`<${RankedLayers} map=${map} clusters=${clusters} loadDetail=${loadDetail}
         clusterId=${cluster?.id ?? defect?.cluster_id} defect=${defect} onView=${(seen) => (view.current = seen)} />`}
     <//>
   </main>`;

@@ -26,11 +26,16 @@ function Members({ cluster }) {
 
 export function SendCrew({ cluster }) {
   async function send(data) {
-    const wanted = { cluster_id: cluster.id, defect_ids: data.get("defect_ids").split(","), crew: data.get("crew").trim() };
+    const wanted = {
+      cluster_id: cluster.id,
+      defect_ids: data.get("defect_ids").split(","),
+      crew: data.get("crew").trim(),
+    };
     const order = await act("The work order is made.", "POST", "work-orders", wanted);
     go("orders", order.id ?? "open");
   }
-  return html`<${Ask} look="primary" text=${html`<${Icon} name="truck" />Send a crew…`} title="Send a crew" submit="Make work order" onSubmit=${send}>
+  return html`<${Ask} look="primary" text=${html`<${Icon} name="truck" />Send a crew…`}
+    title="Send a crew" submit="Make work order" onSubmit=${send}>
     <${Members} cluster=${cluster} />
     <${Field} text="Crew (optional)" name="crew" maxlength="100" />
   <//>`;
@@ -42,12 +47,15 @@ function Closing({ order }) {
       outcomes: Object.fromEntries(order.stops.map((stop) => [stop.defect_id, data.get(stop.defect_id)])),
       at: doneAt(data),
     });
-  return html`<${Ask} look="primary" text="Complete…" title="What did the crew do?" submit="Complete work order" onSubmit=${complete}>
+  return html`<${Ask} look="primary" text="Complete…"
+    title="What did the crew do?" submit="Complete work order" onSubmit=${complete}>
       <small>A stop that is not done returns to the ranking.</small>
-      ${order.stops.map((stop) => html`<label class="spread">
+      ${order.stops.map(
+        (stop) => html`<label class="spread">
         <span>${stop.position}. ${label(stop.damage_class)}</span>
         <select name=${stop.defect_id}><${Options} names=${OUTCOMES} chosen=${stop.current_state} /></select>
-      </label>`)}
+      </label>`,
+      )}
       <${DoneAt} />
     <//>
     <${Ask} text="Cancel…" title="Cancel this work order" submit="Cancel work order"
@@ -57,15 +65,29 @@ function Closing({ order }) {
 }
 
 function Route({ map, stops }) {
-  useSource(map, "route", () => [feature("LineString", stops.map((stop) => [stop.lon, stop.lat]))], [stops]);
-  const marker = (stop) => html`<a class="rank soon" href=${link("defects", stop.current_id)} aria-label="Stop ${stop.position}">${stop.position}</a>`;
-  return html`<${Markers} map=${map} places=${stops.map((stop) => ({ ...stop, id: stop.defect_id }))} marker=${marker} />`;
+  useSource(
+    map,
+    "route",
+    () => [
+      feature(
+        "LineString",
+        stops.map((stop) => [stop.lon, stop.lat]),
+      ),
+    ],
+    [stops],
+  );
+  const marker = (stop) =>
+    html`<a class="rank soon" href=${link("defects", stop.current_id)} aria-label="Stop ${stop.position}">
+      ${stop.position}</a>`;
+  return html`<${Markers} map=${map}
+    places=${stops.map((stop) => ({ ...stop, id: stop.defect_id }))} marker=${marker} />`;
 }
 
 const Stop = (stop) =>
   html`<li><a class="row" href=${link("defects", stop.current_id)}>
     <span class="rank soon">${stop.position}</span>
-    <span class="grow"><strong><${Dot} name=${stop.damage_class} />${label(stop.damage_class)}</strong><small>${position(stop)}</small></span>
+    <span class="grow"><strong><${Dot} name=${stop.damage_class} />
+      ${label(stop.damage_class)}</strong><small>${position(stop)}</small></span>
     <${Badge} name=${stop.outcome ?? stop.current_state} />
   </a></li>`;
 
@@ -93,7 +115,8 @@ function Order({ id }) {
       </div>
       <ol>${order.stops.map(Stop)}</ol>
     </div>
-    <${MapFrame} name="Map of the route" bounds=${boundsOf(order.stops)}>${(map) => html`<${Route} map=${map} stops=${order.stops} />`}<//>
+    <${MapFrame} name="Map of the route" bounds=${boundsOf(order.stops)}>
+      ${(map) => html`<${Route} map=${map} stops=${order.stops} />`}<//>
   </main>`;
 }
 
@@ -116,10 +139,14 @@ export function OrdersView({ route: [, shown = "open"] }) {
   return html`<main class="sheet">
     <header>
       <${Heading}>Work orders<//>
-      <${Tabs} look="pills" name="Work orders" tabs=${tabs.map((name) => ({ href: link("orders", name), text: label(name), current: name === shown }))} />
+      <${Tabs} look="pills" name="Work orders"
+        tabs=${tabs.map((name) => ({ href: link("orders", name), text: label(name), current: name === shown }))} />
     </header>
-    ${shown === "budget"
-      ? html`<${Budget} />`
-      : html`<div class="card"><${Listing} where="work-orders?${query({ state: shown })}" empty=${none}>${OrderTable}<//></div>`}
+    ${
+      shown === "budget"
+        ? html`<${Budget} />`
+        : html`<div class="card">
+          <${Listing} where="work-orders?${query({ state: shown })}" empty=${none}>${OrderTable}<//></div>`
+    }
   </main>`;
 }

@@ -19,25 +19,31 @@ const days = (value) => (value === null ? "–" : count(Math.round(value), "day"
 const Breakdown = ({ counts, total }) =>
   html`<table class="breakdown">
     <tbody>
-      ${Object.entries(counts).filter(([, many]) => many).sort((one, other) => other[1] - one[1]).map(([name, many]) => html`<tr>
+      ${Object.entries(counts)
+        .filter(([, many]) => many)
+        .sort((one, other) => other[1] - one[1])
+        .map(
+          ([name, many]) => html`<tr>
         <th scope="row">${label(name)}</th>
         <td><span class="term-bar"><span style=${{ width: `${(100 * many) / total}%` }}></span></span></td>
         <td class="number">${number(many)}</td>
-      </tr>`)}
+      </tr>`,
+        )}
     </tbody>
     <tfoot><tr><th colspan="2" scope="row">All</th><td class="number">${number(total)}</td></tr></tfoot>
   </table>`;
 
 const Totals = ({ totals, waiting }) =>
   html`<${Facts} look="figures" items=${{
-      "Open defects": number(totals.defects_by_state.open),
-      "Waiting for a crew": number(totals.open_in_clusters),
-      "With a crew": number(totals.open_in_work_orders),
-      Repaired: number(totals.defects_by_state.repaired),
-      "Median wait so far": days(waiting.open.median_days),
-      "Median time to repair": days(waiting.repaired.median_days),
-    }} />
-    ${totals.failed_events > 0 && html`<p class="alert bad">${count(totals.failed_events, "event")} could not be handled. The server's log has the errors.</p>`}
+    "Open defects": number(totals.defects_by_state.open),
+    "Waiting for a crew": number(totals.open_in_clusters),
+    "With a crew": number(totals.open_in_work_orders),
+    Repaired: number(totals.defects_by_state.repaired),
+    "Median wait so far": days(waiting.open.median_days),
+    "Median time to repair": days(waiting.repaired.median_days),
+  }} />
+    ${totals.failed_events > 0 && html`<p class="alert bad">
+      ${count(totals.failed_events, "event")} could not be handled. The server's log has the errors.</p>`}
     <div class="columns">
       <${Card} title="Reports by status"><${Breakdown} counts=${totals.reports_by_status} total=${totals.reports} /><//>
       <${Card} title="Defects by state"><${Breakdown} counts=${totals.defects_by_state} total=${totals.defects} /><//>
@@ -56,9 +62,12 @@ function Areas({ areas }) {
     Repaired: (area) => number(area.repaired.count),
     "Median time to repair": (area) => days(area.repaired.median_days),
   };
-  return html`<${Card} title="Waiting time by area" about="Squares of 3 km, the longest waiting first, counted from each defect's first report.">
-    <${Table} name="Areas" rows=${all ? areas : areas.slice(0, AREAS_AT_FIRST)} numbers=${Object.keys(figures)} columns=${{ Area: place, ...figures }} />
-    ${!all && areas.length > AREAS_AT_FIRST && html`<div><button onClick=${() => setAll(true)}>Show all ${number(areas.length)}</button></div>`}
+  return html`<${Card} title="Waiting time by area"
+    about="Squares of 3 km, the longest waiting first, counted from each defect's first report.">
+    <${Table} name="Areas" rows=${all ? areas : areas.slice(0, AREAS_AT_FIRST)}
+      numbers=${Object.keys(figures)} columns=${{ Area: place, ...figures }} />
+    ${!all && areas.length > AREAS_AT_FIRST &&
+      html`<div><button onClick=${() => setAll(true)}>Show all ${number(areas.length)}</button></div>`}
   <//>`;
 }
 
@@ -72,9 +81,11 @@ async function saveLabels() {
 
 function Exports() {
   const filterQuery = useFilterQuery();
-  const download = (suffix) => (name) => html`<a class="button" href="${API}/exports/${name}${suffix}" download><${Icon} name="download" />${name}</a>`;
+  const download = (suffix) => (name) =>
+    html`<a class="button" href="${API}/exports/${name}${suffix}" download><${Icon} name="download" />${name}</a>`;
   return html`<${Card} title="Exports">
-    <small>${filtersSet(filters.get()) ? "What passes the map's filters, of which some are on." : "The open defects and their clusters. The map's filters apply."}</small>
+    <small>${filtersSet(filters.get()) ? "What passes the map's filters, of which some are on."
+      : "The open defects and their clusters. The map's filters apply."}</small>
     <div class="actions">${FILTERED_EXPORTS.map(download(`?${filterQuery}`))}</div>
     <small>Every report, the whole history, and people's decisions as training labels.</small>
     <div class="actions">
@@ -89,11 +100,14 @@ export function OversightView() {
   return html`<main class="sheet">
     <header>
       <${Heading}>Oversight<//>
-      ${totals.data && html`<${Badge} name=${totals.data.reconciled ? "totals_reconcile" : "totals_do_not_reconcile_yet"} />`}
+      ${totals.data && html`<${Badge}
+        name=${totals.data.reconciled ? "totals_reconcile" : "totals_do_not_reconcile_yet"} />`}
     </header>
-    ${totals.data && waiting.data
-      ? html`<${Totals} totals=${totals.data} waiting=${waiting.data} /><${Areas} areas=${waiting.data.areas} />`
-      : html`<${Waiting} error=${totals.error ?? waiting.error} />`}
+    ${
+      totals.data && waiting.data
+        ? html`<${Totals} totals=${totals.data} waiting=${waiting.data} /><${Areas} areas=${waiting.data.areas} />`
+        : html`<${Waiting} error=${totals.error ?? waiting.error} />`
+    }
     <${Exports} />
     <${History} />
   </main>`;

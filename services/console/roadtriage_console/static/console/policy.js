@@ -17,7 +17,10 @@ const UPLIFTS = {
   road_radius_m: ["Reach of a road", "In metres"],
   accident_radius_m: ["Reach of an accident", "In metres"],
 };
-const LAYERS = { roads: "OpenStreetMap (XML or PBF) or GeoJSON, for road class and traffic.", accidents: "Points, as CSV or GeoJSON." };
+const LAYERS = {
+  roads: "OpenStreetMap (XML or PBF) or GeoJSON, for road class and traffic.",
+  accidents: "Points, as CSV or GeoJSON.",
+};
 
 /** A field is named as `trip_cost` or `weights.pothole`. An empty one is left out. */
 function policyIn(data) {
@@ -25,7 +28,8 @@ function policyIn(data) {
   for (const name of data.keys()) {
     const [, field, key] = /^([^.]+)(?:\.(.+))?$/s.exec(name);
     const value = readNumber(data, name);
-    if (value === null && field === "weights") throw fault(name, "Each class needs a weight; 0 leaves it out of the score.");
+    if (value === null && field === "weights")
+      throw fault(name, "Each class needs a weight; 0 leaves it out of the score.");
     if (value !== null && key) policy[field][key] = value;
     else if (value !== null) policy[field] = value;
   }
@@ -33,42 +37,64 @@ function policyIn(data) {
 }
 
 function PolicyForm({ policy, roadClasses }) {
-  const cell = (field, heading) => ({ name }) =>
-    html`<${NumberInput} name="${field}.${name}" value=${policy[field][name]} aria-label="${heading}: ${label(name)}" />`;
-  const single = (name, text, hint) => html`<${Field} as=${NumberInput} text=${text} hint=${hint} name=${name} value=${policy[name]} />`;
-  const columns = Object.fromEntries(Object.entries(BY_CLASS).map(([field, heading]) => [heading, cell(field, heading)]));
+  const cell =
+    (field, heading) =>
+    ({ name }) =>
+      html`<${NumberInput} name="${field}.${name}"
+        value=${policy[field][name]} aria-label="${heading}: ${label(name)}" />`;
+  const single = (name, text, hint) =>
+    html`<${Field} as=${NumberInput} text=${text} hint=${hint} name=${name} value=${policy[name]} />`;
+  const columns = Object.fromEntries(
+    Object.entries(BY_CLASS).map(([field, heading]) => [heading, cell(field, heading)]),
+  );
   const roads = [...new Set([...Object.keys(roadClasses), ...Object.keys(policy.road_class_uplifts)])].sort();
-  return html`<${Form} submit="Save and rank again" onSubmit=${(data) => act("The policy is saved.", "PUT", "policy", policyIn(data))}>
+  return html`<${Form} submit="Save and rank again"
+    onSubmit=${(data) => act("The policy is saved.", "PUT", "policy", policyIn(data))}>
     <div class="columns">
-      <${Card} title="Classes of damage" about="A cluster's priority is the sum of its defects' scores. Deadlines count from the first report.">
+      <${Card} title="Classes of damage"
+        about="A cluster's priority is the sum of its defects' scores. Deadlines count from the first report.">
         <${Table} name="Classes" rows=${CLASSES.map((name) => ({ name }))} numbers=${Object.values(BY_CLASS)}
           columns=${{ Class: ({ name }) => html`<${Dot} name=${name} />${label(name)}`, ...columns }} />
         <div class="halves">${single("trip_cost", "Cost of a trip", "Of sending a crew to one cluster")}</div>
       <//>
-      <${Card} title="Uplifts" about="A defect scores its weight × (1 + its uplifts), so 0.5 adds half. Traffic and accidents need their files.">
+      <${Card} title="Uplifts"
+        about="A defect scores its weight × (1 + its uplifts), so 0.5 adds half. Traffic and accidents need their files.">
         <div class="halves">${Object.entries(UPLIFTS).map(([name, words]) => single(name, ...words))}</div>
-        ${roads.length > 0 && html`<${Table} name="Road classes" rows=${roads.map((name) => ({ name }))} numbers=${["Roads", "Uplift"]} columns=${{
-          "Road class": ({ name }) => label(name),
-          Roads: ({ name }) => number(roadClasses[name] ?? 0),
-          Uplift: cell("road_class_uplifts", "Uplift"),
-        }} />`}
+        ${
+          roads.length > 0 &&
+          html`<${Table} name="Road classes"
+            rows=${roads.map((name) => ({ name }))} numbers=${["Roads", "Uplift"]} columns=${{
+            "Road class": ({ name }) => label(name),
+            Roads: ({ name }) => number(roadClasses[name] ?? 0),
+            Uplift: cell("road_class_uplifts", "Uplift"),
+          }} />`
+        }
       <//>
     </div>
   <//>`;
 }
 
 function Layer({ kind, layer }) {
-  const upload = (data) => act("The file is loaded.", "PUT", `layers/${kind}?${query({ name: data.get("file").name.slice(-200) })}`, data.get("file"));
+  const upload = (data) =>
+    act(
+      "The file is loaded.",
+      "PUT",
+      `layers/${kind}?${query({ name: data.get("file").name.slice(-200) })}`,
+      data.get("file"),
+    );
   return html`<${Card} title=${label(kind)} about=${LAYERS[kind]}>
-    <p>${layer
-      ? html`<strong>${layer.name}</strong>
+    <p>${
+      layer
+        ? html`<strong>${layer.name}</strong>
           <small>${count(layer.feature_count, "feature")}, ${number(layer.skipped_count)} skipped · ${day(layer.uploaded_at)} by ${layer.uploaded_by}</small>`
-      : "No file is loaded."}</p>
+        : "No file is loaded."
+    }</p>
     <div class="actions">
       <${Ask} text="Load ${kind}…" title="Load ${kind}" submit="Load file" onSubmit=${upload}>
         <${Field} text="File" hint=${LAYERS[kind]} type="file" name="file" required />
       <//>
-      ${layer && html`<button class="danger" onClick=${attempt(() => act("The file is removed.", "DELETE", `layers/${kind}`))}>Remove</button>`}
+      ${layer && html`<button class="danger"
+        onClick=${attempt(() => act("The file is removed.", "DELETE", `layers/${kind}`))}>Remove</button>`}
     </div>
   <//>`;
 }
@@ -80,16 +106,23 @@ export function PolicyView() {
   return html`<main class="sheet">
     <header>
       <${Heading}>Policy<//>
-      ${may("operate") && html`<${Ask} text="Restore defaults…" title="Restore the default policy" submit="Restore defaults"
+      ${
+        may("operate") &&
+        html`<${Ask} text="Restore defaults…" title="Restore the default policy" submit="Restore defaults"
         onSubmit=${() => act("The default policy is back.", "DELETE", "policy")}>
         <p>Weights, deadlines, uplifts and costs return to their defaults, and everything is ranked again.</p>
-      <//>`}
+      <//>`
+      }
     </header>
-    ${policy && layers
-      ? html`<fieldset class="stack" disabled=${!may("operate")}>
-          <${PolicyForm} key=${JSON.stringify(policy)} policy=${policy} roadClasses=${layerOf("roads")?.road_classes ?? {}} />
-          <div class="columns">${Object.keys(LAYERS).map((kind) => html`<${Layer} kind=${kind} layer=${layerOf(kind)} />`)}</div>
+    ${
+      policy && layers
+        ? html`<fieldset class="stack" disabled=${!may("operate")}>
+          <${PolicyForm} key=${JSON.stringify(policy)}
+            policy=${policy} roadClasses=${layerOf("roads")?.road_classes ?? {}} />
+          <div class="columns">
+            ${Object.keys(LAYERS).map((kind) => html`<${Layer} kind=${kind} layer=${layerOf(kind)} />`)}</div>
         </fieldset>`
-      : html`<${Waiting} error=${error} />`}
+        : html`<${Waiting} error=${error} />`
+    }
   </main>`;
 }

@@ -14,8 +14,10 @@ import { act, attempt, may, useLive } from "./live.js";
 
 const RESCUABLE = ["no_road", "reused_photo", "no_damage", "dismissed"];
 
-export const rule = (report, ruling) => act(`The report is ${ruling}.`, "POST", path`reports/${report.id}/ruling`, { ruling });
-export const locate = (report, data) => act("The report is placed.", "PUT", path`intake/reports/${report.id}/position`, chosenPosition(data));
+export const rule = (report, ruling) =>
+  act(`The report is ${ruling}.`, "POST", path`reports/${report.id}/ruling`, { ruling });
+export const locate = (report, data) =>
+  act("The report is placed.", "PUT", path`intake/reports/${report.id}/position`, chosenPosition(data));
 
 function Address({ report }) {
   const address = useLive(path`intake/reports/${report.id}/reporter`).data?.address;
@@ -23,7 +25,8 @@ function Address({ report }) {
 }
 
 export const Locate = ({ report, onSubmit, ...button }) =>
-  html`<${Ask} text="Place…" title="Place the report on the map" submit="Place report" onSubmit=${onSubmit} ...${button}>
+  html`<${Ask} text="Place…" title="Place the report on the map"
+    submit="Place report" onSubmit=${onSubmit} ...${button}>
     <${Address} report=${report} />
     <${PinFields} start=${report.lat === null ? null : report} />
   <//>`;
@@ -32,19 +35,30 @@ function Reporter({ report }) {
   const { data, error } = useLive(path`intake/reports/${report.id}/reporter`);
   if (!data) return html`<${Waiting} error=${error} />`;
   return html`<${Facts} items=${{
-      "Came by": label(data.channel ?? "import"), Sender: data.sender, Name: data.name, Email: data.email, Phone: data.phone,
-      Address: data.address, Erased: moment(data.erased_at),
-    }} />
-    ${[data.description, ...data.comments.map((comment) => comment.text), ...(data.notices ?? [])].map((text) => text && html`<blockquote dir="auto">${text}</blockquote>`)}
-    <${Tick} required hint="The defect stays. This cannot be undone.">Erase the reporter's details, words and photo<//>`;
+    "Came by": label(data.channel ?? "import"),
+    Sender: data.sender,
+    Name: data.name,
+    Email: data.email,
+    Phone: data.phone,
+    Address: data.address,
+    Erased: moment(data.erased_at),
+  }} />
+    ${[data.description, ...data.comments.map((comment) => comment.text), ...(data.notices ?? [])].map((text) => text &&
+      html`<blockquote dir="auto">${text}</blockquote>`)}
+    <${Tick} required hint="The defect stays. This cannot be undone.">
+      Erase the reporter's details, words and photo<//>`;
 }
 
 export const ReportActions = ({ report, children }) =>
-  may("operate") && html`<div class="actions small">
+  may("operate") &&
+  html`<div class="actions small">
     ${children}
-    ${report.status === "needs_location" && html`<${Locate} report=${report} onSubmit=${(data) => locate(report, data)} />`}
-    ${RESCUABLE.includes(report.status) && report.ruling !== "rescued" && html`<button onClick=${attempt(() => rule(report, "rescued"))}>Rescue</button>`}
-    ${report.status !== "dismissed" && html`<button onClick=${attempt(() => rule(report, "dismissed"))}>Dismiss</button>`}
+    ${report.status === "needs_location" &&
+      html`<${Locate} report=${report} onSubmit=${(data) => locate(report, data)} />`}
+    ${RESCUABLE.includes(report.status) && report.ruling !== "rescued" &&
+      html`<button onClick=${attempt(() => rule(report, "rescued"))}>Rescue</button>`}
+    ${report.status !== "dismissed" &&
+      html`<button onClick=${attempt(() => rule(report, "dismissed"))}>Dismiss</button>`}
     <${Ask} text="Reporter…" title="The reporter" submit="Erase for good"
       onSubmit=${() => act("The reporter's details and photo are erased.", "POST", path`intake/reports/${report.id}/erase`)}>
       <${Reporter} report=${report} />
@@ -59,25 +73,35 @@ function OneReport({ id, card }) {
 export function ReportsView({ route: [, status, id] }) {
   const overlay = useOverlay();
   const totals = useLive("totals").data;
-  const card = (report) => html`<${ReportCard} report=${report} overlay=${overlay}><${ReportActions} report=${report} /><//>`;
+  const card = (report) =>
+    html`<${ReportCard} report=${report} overlay=${overlay}><${ReportActions} report=${report} /><//>`;
   const statuses = Object.entries(totals?.reports_by_status ?? {}).filter(([name, count]) => count || name === status);
   const find = ({ target }) => (target.value.trim() ? go("reports", "id", target.value.trim()) : go("reports"));
   return html`<main class="sheet">
     <header>
       <${Heading}>Reports<//>
-      <input type="search" aria-label="Find a report by its id" placeholder="Find a report by its id" onChange=${find} />
+      <input type="search" aria-label="Find a report by its id"
+        placeholder="Find a report by its id" onChange=${find} />
     </header>
     <div class="spread">
       <${Tabs} look="pills" name="Status" tabs=${[
         { href: link("reports"), text: "All", count: totals?.reports, current: !status },
-        ...statuses.map(([name, count]) => ({ href: link("reports", name), text: label(name), count, current: name === status })),
+        ...statuses.map(([name, count]) => ({
+          href: link("reports", name),
+          text: label(name),
+          count,
+          current: name === status,
+        })),
       ]} />
       <${OverlayControls} overlay=${overlay} />
     </div>
-    ${id
-      ? html`<${OneReport} id=${id} card=${card} />`
-      : html`<${Listing} where="reports?${query({ status })}" size=${24} empty=${html`<${Empty} icon="camera" title="No reports" />`}>
+    ${
+      id
+        ? html`<${OneReport} id=${id} card=${card} />`
+        : html`<${Listing} where="reports?${query({ status })}" size=${24}
+          empty=${html`<${Empty} icon="camera" title="No reports" />`}>
           ${rows(card, "gallery")}
-        <//>`}
+        <//>`
+    }
   </main>`;
 }

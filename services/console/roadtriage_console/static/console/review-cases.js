@@ -15,7 +15,8 @@ const FLAGS = {
   }),
   no_damage: ({ report }) => ({
     question: "Is there damage here?",
-    about: "Someone reported damage, and none was found in the photo. Until you dismiss it, it is an unverified defect.",
+    about:
+      "Someone reported damage, and none was found in the photo. Until you dismiss it, it is an unverified defect.",
     answers: [keep(report, "Keep the defect"), dismiss(report)],
   }),
   reused_photo: ({ report }) => ({
@@ -37,13 +38,19 @@ const FLAGS = {
   reported_again: ({ report, defect }) => ({
     question: "Should this defect be reopened?",
     about: `It was closed as “${label(defect.state)}”, and has been reported again.`,
-    answers: [{ key: "R", text: "Reopen", deed: () => decide("The defect is open again.", defect, "reopen") }, keep(report, "Keep it closed")],
+    answers: [
+      { key: "R", text: "Reopen", deed: () => decide("The defect is open again.", defect, "reopen") },
+      keep(report, "Keep it closed"),
+    ],
   }),
 };
 
 const flaggedCase = (item) => ({
   ...FLAGS[item.flag](item),
-  sides: [{ title: "This report", report: item.report }, item.other_report && { title: "The other place", report: item.other_report }].filter(Boolean),
+  sides: [
+    { title: "This report", report: item.report },
+    item.other_report && { title: "The other place", report: item.other_report },
+  ].filter(Boolean),
   points: [],
 });
 
@@ -53,8 +60,16 @@ const duplicateCase = ({ first, second, distance_m, points_xyxy }) => ({
   sides: [first, second].map((side) => ({ ...side, title: label(side.defect.damage_class) })),
   points: points_xyxy,
   answers: [
-    { key: "M", text: "Merge", deed: () => decide("The defects are merged.", first.defect, "merge", { other_id: second.defect.id }) },
-    { key: "K", text: "Keep apart", deed: () => decide("The defects stay apart.", first.defect, "keep-apart", { other_id: second.defect.id }) },
+    {
+      key: "M",
+      text: "Merge",
+      deed: () => decide("The defects are merged.", first.defect, "merge", { other_id: second.defect.id }),
+    },
+    {
+      key: "K",
+      text: "Keep apart",
+      deed: () => decide("The defects stay apart.", first.defect, "keep-apart", { other_id: second.defect.id }),
+    },
   ],
 });
 

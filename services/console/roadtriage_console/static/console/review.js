@@ -17,7 +17,8 @@ export const flaggedCount = (size) => Object.values(size.flagged).reduce((sum, c
 /** A key presses the button that names it in `aria-keyshortcuts`. */
 function pressButton(event) {
   const typing = event.target.matches("textarea, select, input:not([type=checkbox])");
-  if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog")) return;
+  if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog"))
+    return;
   const button = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}" i]`);
   if (!button) return;
   event.preventDefault();
@@ -40,7 +41,9 @@ function Queue({ kind }) {
   const overlay = useOverlay();
   const deciding = useRef(false);
   if (!page || error) return html`<${Waiting} error=${error} />`;
-  if (!page.items.length) return html`<div class="card"><${Empty} title="Nothing to review">New items appear here as reports arrive.<//></div>`;
+  if (!page.items.length)
+    return html`<div class="card"><${Empty} title="Nothing to review">
+      New items appear here as reports arrive.<//></div>`;
 
   const { question, about, sides, points, answers, locates } = CASE_OF[kind](page.items[0]);
   async function answer(deed) {
@@ -59,21 +62,35 @@ function Queue({ kind }) {
     <div class="spread">
       <div aria-live="polite"><h2 class="headline">${question}</h2><small>${about}</small></div>
       <div class="pager">
-        <button aria-label="Previous item" aria-keyshortcuts="ArrowLeft" disabled=${!index} onClick=${() => goTo(index - 1)}><${Icon} name="back" /></button>
+        <button aria-label="Previous item" aria-keyshortcuts="ArrowLeft" disabled=${!index}
+          onClick=${() => goTo(index - 1)}><${Icon} name="back" /></button>
         <span aria-live="polite">${number(index + 1)} of ${number(page.total)}</span>
-        <button aria-label="Next item" aria-keyshortcuts="ArrowRight" disabled=${index + 1 >= page.total} onClick=${() => goTo(index + 1)}><${Icon} name="next" /></button>
+        <button aria-label="Next item" aria-keyshortcuts="ArrowRight" disabled=${index + 1 >= page.total}
+          onClick=${() => goTo(index + 1)}><${Icon} name="next" /></button>
       </div>
     </div>
     <div class="spread">
-      ${may("operate") && html`<div class="actions">
-        ${locates && html`<${Locate} report=${sides[0].report} text=${keyed("Place…", "P")} look="primary" shortcut="P"
-          onSubmit=${(data) => answer(async () => locate(sides[0].report, data))} />`}
-        ${answers.map(({ key, text, deed }, at) => html`<button key=${key} class=${at || locates ? "" : "primary"} aria-keyshortcuts=${key}
-          onClick=${attempt(() => answer(deed))}>${keyed(text, key)}</button>`)}
-      </div>`}
+      ${
+        may("operate") &&
+        html`<div class="actions">
+        ${
+          locates &&
+          html`<${Locate} report=${sides[0].report} text=${keyed("Place…", "P")} look="primary" shortcut="P"
+          onSubmit=${(data) => answer(async () => locate(sides[0].report, data))} />`
+        }
+        ${answers.map(
+          (
+            { key, text, deed },
+            at,
+          ) => html`<button key=${key} class=${at || locates ? "" : "primary"} aria-keyshortcuts=${key}
+          onClick=${attempt(() => answer(deed))}>${keyed(text, key)}</button>`,
+        )}
+      </div>`
+      }
       ${sides.some(({ report }) => report.photo_url) && html`<${OverlayControls} overlay=${overlay} />`}
     </div>
-    <${Comparison} key=${sides.map(({ report }) => report.id).join()} sides=${sides} points=${points} overlay=${overlay} />
+    <${Comparison} key=${sides.map(({ report }) => report.id).join()}
+      sides=${sides} points=${points} overlay=${overlay} />
   </section>`;
 }
 
@@ -88,8 +105,18 @@ export function ReviewView({ route }) {
     <header>
       <${Heading}>Review<//>
       <${Tabs} look="pills" name="Queues" tabs=${[
-        { href: link("review"), text: "Flagged reports", count: size && flaggedCount(size), current: kind === "flagged" },
-        { href: link("review", "duplicates"), text: "Possible duplicates", count: size?.duplicates, current: kind === "duplicates" },
+        {
+          href: link("review"),
+          text: "Flagged reports",
+          count: size && flaggedCount(size),
+          current: kind === "flagged",
+        },
+        {
+          href: link("review", "duplicates"),
+          text: "Possible duplicates",
+          count: size?.duplicates,
+          current: kind === "duplicates",
+        },
       ]} />
     </header>
     <${Queue} key=${kind} kind=${kind} />

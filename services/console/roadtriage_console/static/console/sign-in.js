@@ -12,14 +12,18 @@ const signIn = (credentials) => call("POST", "session", credentials).then(() => 
 
 function SignInPage({ linkError }) {
   const [byKey, setByKey] = useState(false);
-  const other = html`<button type="button" class="quiet" onClick=${() => setByKey(!byKey)}>Use ${byKey ? "a password" : "a key"} instead</button>`;
+  const other = html`<button type="button" class="quiet" onClick=${() => setByKey(!byKey)}>
+    Use ${byKey ? "a password" : "a key"} instead</button>`;
   return html`<h1>Sign in to the console</h1>
     <${Alert} error=${linkError} />
     <${Form} look="card" submit="Sign in" also=${other} onSubmit=${(data) => signIn(Object.fromEntries(data))}>
-      ${byKey
-        ? html`<${Field} key="token" text="API key" hint="The command “roadtriage key” prints one." name="token" type="password" required />`
-        : html`<${Field} text="Name" name="name" autocomplete="username" autocapitalize="none" required />
-            <${Field} text="Password" name="password" type="password" autocomplete="current-password" required />`}
+      ${
+        byKey
+          ? html`<${Field} key="token" text="API key" hint="The command “roadtriage key” prints one."
+            name="token" type="password" required />`
+          : html`<${Field} text="Name" name="name" autocomplete="username" autocapitalize="none" required />
+            <${Field} text="Password" name="password" type="password" autocomplete="current-password" required />`
+      }
     <//>
     <p class="lead">Seen a pothole? <a href="/report">Report it</a> without signing in.</p>`;
 }

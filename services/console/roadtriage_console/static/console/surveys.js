@@ -11,7 +11,8 @@ const POLL_MS = 3000;
 const UNDER_WAY = ["waiting", "uploading", "running"];
 
 const StartField = () =>
-  html`<${Field} text="Time of the first frame (optional)" hint="If the video's own clock is wrong, as 2026-03-02T08:15:00Z" name="video_start" />`;
+  html`<${Field} text="Time of the first frame (optional)"
+    hint="If the video's own clock is wrong, as 2026-03-02T08:15:00Z" name="video_start" />`;
 
 async function sendSurvey(data, form) {
   const video = data.get("video");
@@ -25,15 +26,21 @@ async function sendSurvey(data, form) {
 
 function Survey({ survey }) {
   const where = path`intake/surveys/${survey.id}`;
-  const resume = (data) => act("The survey goes on.", "POST", `${where}/resume`, { video_start: data.get("video_start").trim() || null });
+  const resume = (data) =>
+    act("The survey goes on.", "POST", `${where}/resume`, { video_start: data.get("video_start").trim() || null });
   return html`<li class="stack survey">
-    <div class="spread"><span><strong>${survey.name}</strong><small>${moment(survey.created_at)}</small></span><${Badge} name=${survey.state} /></div>
-    ${survey.state === "running" && html`<progress aria-label="Frames done" max=${survey.frames_total} value=${survey.frames_done}></progress>`}
+    <div class="spread"><span><strong>${survey.name}</strong><small>
+      ${moment(survey.created_at)}</small></span><${Badge} name=${survey.state} /></div>
+    ${survey.state === "running" &&
+      html`<progress aria-label="Frames done" max=${survey.frames_total} value=${survey.frames_done}></progress>`}
     ${survey.message && html`<p>${survey.message}</p>`}
     <div class="actions small">
-      ${survey.state === "failed" && html`<${Ask} text="Resume…" title="Resume the survey" submit="Resume" onSubmit=${resume}><${StartField} /><//>`}
-      ${[...UNDER_WAY, "failed"].includes(survey.state) &&
-        html`<button onClick=${attempt(() => act("The survey is cancelled.", "DELETE", where))}>Cancel</button>`}
+      ${survey.state === "failed" &&
+        html`<${Ask} text="Resume…" title="Resume the survey" submit="Resume" onSubmit=${resume}><${StartField} /><//>`}
+      ${
+        [...UNDER_WAY, "failed"].includes(survey.state) &&
+        html`<button onClick=${attempt(() => act("The survey is cancelled.", "DELETE", where))}>Cancel</button>`
+      }
     </div>
   </li>`;
 }
@@ -45,7 +52,8 @@ export function Surveys() {
     const timer = setTimeout(() => setTick(tick + 1), POLL_MS);
     return () => clearTimeout(timer);
   }, [tick]);
-  return html`<${Card} title="Video surveys" about="A dashcam or drone video with its track becomes a report every few metres.">
+  return html`<${Card} title="Video surveys"
+    about="A dashcam or drone video with its track becomes a report every few metres.">
     <${Form} submit="Send the survey" onSubmit=${sendSurvey}>
       <${Field} text="Video" type="file" name="video" required />
       <${Field} text="Track" hint="GPX, or a drone's SRT file" type="file" name="track" required />

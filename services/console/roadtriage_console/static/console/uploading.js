@@ -16,7 +16,8 @@ export const totalBytes = (files) => files.reduce((sum, { file }) => sum + file.
 export const stage = (files) => !upload.get().busy && upload.set({ files });
 
 async function filesUnder(entry) {
-  if (entry.isFile) return [{ name: entry.fullPath.slice(1), file: await new Promise((done, fail) => entry.file(done, fail)) }];
+  if (entry.isFile)
+    return [{ name: entry.fullPath.slice(1), file: await new Promise((done, fail) => entry.file(done, fail)) }];
   const [reader, found] = [entry.createReader(), []];
   for (;;) {
     const some = await new Promise((done, fail) => reader.readEntries(done, fail)); // A hundred at a time.
@@ -26,10 +27,12 @@ async function filesUnder(entry) {
 }
 
 export async function droppedFiles({ items }) {
-  const found = [...items].filter((item) => item.kind === "file").map((item) => {
-    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-    return entry?.isDirectory ? filesUnder(entry) : { name: file.name, file };
-  });
+  const found = [...items]
+    .filter((item) => item.kind === "file")
+    .map((item) => {
+      const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+      return entry?.isDirectory ? filesUnder(entry) : { name: file.name, file };
+    });
   return (await Promise.all(found)).flat();
 }
 
@@ -43,12 +46,20 @@ function batchesOf(files) {
   }
   const tooLarge = batches.find((batch) => batch.length > MOST_FILES || totalBytes(batch) > MOST_BYTES);
   const what = withTable ? "A table and its photos go together, and these are" : `${tooLarge?.[0].name} is`;
-  if (tooLarge) throw new Error(`${what} past the limit of ${MOST_FILES} files or ${MOST_BYTES / 1e6} MB. Send less at once; a video goes under Video surveys.`);
+  if (tooLarge)
+    throw new Error(
+      `${what} past the limit of ${MOST_FILES} files or ${MOST_BYTES / 1e6} MB. Send less at once; a video goes under Video surveys.`,
+    );
   return batches;
 }
 
 const added = (before, more) =>
-  Object.fromEntries(Object.entries(more).map(([name, value]) => [name, Array.isArray(value) ? [...(before?.[name] ?? []), ...value] : (before?.[name] ?? 0) + value]));
+  Object.fromEntries(
+    Object.entries(more).map(([name, value]) => [
+      name,
+      Array.isArray(value) ? [...(before?.[name] ?? []), ...value] : (before?.[name] ?? 0) + value,
+    ]),
+  );
 
 const holdPage = (event) => event.preventDefault();
 

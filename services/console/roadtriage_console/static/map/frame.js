@@ -13,8 +13,12 @@ export let maplibre;
 /** West, south, east and north of things with `lat` and `lon`. */
 export function boundsOf(places) {
   if (!places.length) return null;
-  const grow = ([west, south, east, north], { lat, lon }) =>
-    [Math.min(west, lon), Math.min(south, lat), Math.max(east, lon), Math.max(north, lat)];
+  const grow = ([west, south, east, north], { lat, lon }) => [
+    Math.min(west, lon),
+    Math.min(south, lat),
+    Math.max(east, lon),
+    Math.max(north, lat),
+  ];
   return places.reduce(grow, [180, 90, -180, -90]);
 }
 
@@ -59,7 +63,11 @@ export function MapFrame({ name, bounds, embedded = false, children }) {
   useEffect(() => {
     const created = createMap(container.current, bounds, name, embedded);
     created.then(setMap, () => setFailed(true));
-    return () => created.then((made) => made.remove(), () => {});
+    return () =>
+      created.then(
+        (made) => made.remove(),
+        () => {},
+      );
   }, []);
   useEffect(() => {
     if (!map || !bounds || shown.current === String(bounds)) return;
@@ -68,7 +76,8 @@ export function MapFrame({ name, bounds, embedded = false, children }) {
   }, [map, String(bounds)]);
   return html`<div class="map">
     <div class="map-canvas" ref=${container} hidden=${failed}></div>
-    ${failed && html`<${Empty} icon="pin" title="No map in this browser">The map needs WebGL. Everything else works without it.<//>`}
+    ${failed && html`<${Empty} icon="pin" title="No map in this browser">
+      The map needs WebGL. Everything else works without it.<//>`}
     ${map && children(map)}
   </div>`;
 }

@@ -7,7 +7,7 @@ export function drawGrid(map) {
   let origin = map.getCenter();
   const { style } = map.getContainer();
   function draw() {
-    if (Math.abs(origin.lat - map.getCenter().lat) > 1) origin = map.getCenter(); // Squares keep their size only nearby.
+    if (Math.abs(origin.lat - map.getCenter().lat) > 1) origin = map.getCenter(); // The scale holds only nearby.
     const pixelM = (EQUATOR_M * Math.cos((origin.lat * Math.PI) / 180)) / (WORLD_PX * 2 ** map.getZoom());
     const power = 10 ** Math.floor(Math.log10(SMALLEST_SQUARE_PX * pixelM));
     const sidePx = [1, 2, 5, 10].map((step) => (step * power) / pixelM).find((side) => side >= SMALLEST_SQUARE_PX);

@@ -1,5 +1,5 @@
 // What is drawn on the map, and how. No layer has text, which would need a font server.
-import { useEffect } from "../shared/view.js";
+import { useLayoutEffect } from "../shared/view.js";
 import { CLASS_COLOURS } from "../shared/words.js";
 
 const INK = "#1c3f6e";
@@ -10,28 +10,49 @@ const byWeight = (...stops) => ["interpolate", ["linear"], ["get", "weight"], ..
 
 const LAYERS = [
   ["outlines", "fill", { "fill-color": INK, "fill-opacity": when("selected", 0.14, 0.06), "fill-antialias": false }],
-  ["outlines", "line", { "line-color": INK, "line-opacity": when("selected", 0.9, 0.35), "line-width": when("selected", 2, 1) }],
+  [
+    "outlines",
+    "line",
+    { "line-color": INK, "line-opacity": when("selected", 0.9, 0.35), "line-width": when("selected", 2, 1) },
+  ],
   ["route", "line", { "line-color": INK, "line-width": 3 }],
-  ["clusters", "circle", {
-    "circle-color": byWeight(0, "#7b95b8", 0.35, "#e8a33d", 0.8, "#d1242f"),
-    "circle-radius": byZoom(9, byWeight(0, 1.2, 1, 6), 13, byWeight(0, 3, 1, 18)),
-    "circle-opacity": 0.75,
-  }],
-  ["defects", "circle", {
-    "circle-color": when("verified", classColour, "#fff"),
-    "circle-radius": byZoom(11, when("selected", 9, 2), 17, when("selected", 11, 6)),
-    "circle-stroke-color": when("verified", when("selected", "#101828", "#fff"), classColour),
-    "circle-stroke-width": byZoom(11, when("selected", 3, 1), 17, when("selected", 3, 2)),
-  }],
+  [
+    "clusters",
+    "circle",
+    {
+      "circle-color": byWeight(0, "#7b95b8", 0.35, "#e8a33d", 0.8, "#d1242f"),
+      "circle-radius": byZoom(9, byWeight(0, 1.2, 1, 6), 13, byWeight(0, 3, 1, 18)),
+      "circle-opacity": 0.75,
+    },
+  ],
+  [
+    "defects",
+    "circle",
+    {
+      "circle-color": when("verified", classColour, "#fff"),
+      "circle-radius": byZoom(11, when("selected", 9, 2), 17, when("selected", 11, 6)),
+      "circle-stroke-color": when("verified", when("selected", "#101828", "#fff"), classColour),
+      "circle-stroke-width": byZoom(11, when("selected", 3, 1), 17, when("selected", 3, 2)),
+    },
+  ],
 ].map(([name, type, paint]) => ({ id: `roadtriage-${name}-${type}`, source: `roadtriage-${name}`, type, paint }));
 
 export const PICKABLE = ["defects-circle", "clusters-circle", "outlines-fill"].map((name) => `roadtriage-${name}`);
 
 const collection = (features) => ({ type: "FeatureCollection", features });
-export const feature = (type, coordinates, properties = {}) => ({ type: "Feature", geometry: { type, coordinates }, properties });
+export const feature = (type, coordinates, properties = {}) => ({
+  type: "Feature",
+  geometry: { type, coordinates },
+  properties,
+});
 
 export const defectPoint = (defect, selected = false) =>
-  feature("Point", [defect.lon, defect.lat], { id: defect.id, class: defect.damage_class, verified: defect.verified, selected });
+  feature("Point", [defect.lon, defect.lat], {
+    id: defect.id,
+    class: defect.damage_class,
+    verified: defect.verified,
+    selected,
+  });
 
 export const ownStyle = () => ({
   version: 8,
@@ -47,7 +68,7 @@ export const overBaseMap = (own, base) => ({
 
 /** Keeps the source `name` filled with what `features` gives, again whenever one of `inputs` changes. */
 export function useSource(map, name, features, inputs) {
-  useEffect(() => {
+  useLayoutEffect(() => {
     const fill = () => map.getSource(`roadtriage-${name}`)?.setData(collection(features()));
     fill();
     return map.on("style.load", fill).unsubscribe; // A base map may replace the style at any moment.

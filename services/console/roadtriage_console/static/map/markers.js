@@ -2,7 +2,7 @@
 import { html, useEffect, useRef, useState } from "../shared/view.js";
 import { maplibre, useMapEvent } from "./frame.js";
 
-const MOST_MARKERS = 30;
+const MOST_MARKERS = 25;
 const APART_PX = 30;
 
 /** `places` have `lat`, `lon` and `id`, the most important first. Those that fit the view are drawn by `marker`. */
@@ -18,8 +18,11 @@ export function Markers({ map, places, marker }) {
     if (shown.every((other) => other.point.dist(point) >= APART_PX)) shown.push({ place, point });
   }
   return html`<div class="markers">
-    ${shown.map(({ place, point }) =>
-      html`<div key=${place.id} style=${{ transform: `translate(${point.x}px, ${point.y}px)` }}>${marker(place)}</div>`)}
+    ${shown.map(
+      ({ place, point }) =>
+        html`<div key=${place.id} style=${{ transform: `translate(${point.x}px, ${point.y}px)` }}>
+          ${marker(place)}</div>`,
+    )}
   </div>`;
 }
 

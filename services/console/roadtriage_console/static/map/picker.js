@@ -15,7 +15,10 @@ export function chosenPosition(data) {
   const place = parseCoordinates(text);
   if (place) return place;
   const advice = "Give latitude, then longitude, in decimal degrees, as in 41.8781, -87.6298.";
-  throw fault("coordinates", text.trim() ? `These coordinates cannot be read. ${advice}` : "Place the pin, or type the coordinates.");
+  throw fault(
+    "coordinates",
+    text.trim() ? `These coordinates cannot be read. ${advice}` : "Place the pin, or type the coordinates.",
+  );
 }
 
 /** `place` is the pin, and `bounds` what the map shows. `set` moves the pin, and with `follow` the map too. */
@@ -39,7 +42,8 @@ function Layers({ map, position, known }) {
   useSource(map, "defects", () => (known ?? []).map((defect) => defectPoint({ verified: true, ...defect })), [known]);
   const move = (lngLat) => position.set({ lat: lngLat.lat, lon: lngLat.wrap().lng });
   // From far above, a tap would miss the street by kilometres, so it zooms in instead.
-  const choose = (center) => (map.getZoom() < PIN_ZOOM ? map.easeTo({ center, zoom: map.getZoom() + ZOOM_STEP }) : move(center));
+  const choose = (center) =>
+    map.getZoom() < PIN_ZOOM ? map.easeTo({ center, zoom: map.getZoom() + ZOOM_STEP }) : move(center);
   useMapEvent(map, "click", (event) => choose(event.lngLat));
   return html`<${Pin} map=${map} place=${position.place} onMove=${move} />
     <button type="button" class="at-centre" onClick=${() => choose(map.getCenter())}>Pin the centre</button>`;
@@ -51,6 +55,7 @@ export const PositionPicker = ({ position, known }) =>
     <${MapFrame} embedded name="Map for placing the pin" bounds=${position.bounds}>
       ${(map) => html`<${Layers} map=${map} position=${position} known=${known} />`}
     <//>
-    <${Field} text="Coordinates" hint="Latitude, then longitude" name="coordinates" autocomplete="off" spellcheck=${false}
+    <${Field} text="Coordinates" hint="Latitude, then longitude"
+      name="coordinates" autocomplete="off" spellcheck=${false}
       value=${position.text} onInput=${(event) => position.type(event.target.value)} />
   </div>`;

@@ -17,7 +17,9 @@ export const defects = table("defects");
 export const reports = table("reports");
 
 export const clusterById = new Map(clusters.map((cluster) => [cluster.id, Object.assign(cluster, { defects: [] })]));
-export const defectById = new Map(defects.map((defect) => [defect.id, Object.assign(defect, { state: "open", reports: [] })]));
+export const defectById = new Map(
+  defects.map((defect) => [defect.id, Object.assign(defect, { state: "open", reports: [] })]),
+);
 
 const listed = new Set(); // The same report may be among the inputs twice.
 for (const report of reports) {

@@ -8,7 +8,14 @@ export const path = (parts, ...ids) => String.raw({ raw: parts }, ...ids.map(enc
 
 /** Leaves out empty values, and repeats a name for each value in an array. */
 export const query = (values) =>
-  new URLSearchParams(Object.entries(values).flatMap(([name, value]) => [value].flat().filter(Boolean).map((one) => [name, one]))).toString();
+  new URLSearchParams(
+    Object.entries(values).flatMap(([name, value]) =>
+      [value]
+        .flat()
+        .filter(Boolean)
+        .map((one) => [name, one]),
+    ),
+  ).toString();
 
 export async function request(method, where, body) {
   const asIs = body === undefined || body instanceof FormData || body instanceof Blob;
@@ -18,7 +25,10 @@ export async function request(method, where, body) {
   });
   if (response.ok) return response;
   const { detail, field } = await response.json().catch(() => ({}));
-  throw Object.assign(new Error(detail ?? `The server answered with status ${response.status}.`), { status: response.status, field });
+  throw Object.assign(new Error(detail ?? `The server answered with status ${response.status}.`), {
+    status: response.status,
+    field,
+  });
 }
 
 /** Gives the answer's JSON, or `{queued: true}` for a change that is kept but not yet carried out. */
@@ -44,7 +54,10 @@ export function useLoad(where, stamp) {
       setLoaded({ ...asked, ...result });
     };
     const kept = loaded.where === where ? loaded.data : undefined;
-    call("GET", where).then((data) => finish({ data }), (error) => finish({ error, data: error.status === 404 ? undefined : kept }));
+    call("GET", where).then(
+      (data) => finish({ data }),
+      (error) => finish({ error, data: error.status === 404 ? undefined : kept }),
+    );
   }, [where, stamp, loaded]);
   return loaded.where === where ? { ...loaded, fresh: loaded.stamp === stamp } : { earlier: loaded.data };
 }

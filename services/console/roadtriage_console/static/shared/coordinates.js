@@ -5,11 +5,15 @@ const PAIR = new RegExp(String.raw`^\(?${DEGREES}[\s,;/]+${DEGREES}\)?$`, "i");
 
 /** Gives `{lat, lon}`, or null for anything else. */
 export function parseCoordinates(text) {
-  const [, first, firstSide = "", second, secondSide = ""] = PAIR.exec(text.normalize("NFKC").replace(/[−–]/g, "-").trim()) ?? [];
+  const [, first, firstSide = "", second, secondSide = ""] =
+    PAIR.exec(text.normalize("NFKC").replace(/[−–]/g, "-").trim()) ?? [];
   if (!first) return null;
-  const signed = (digits, side) => (/[SW]/i.test(side) ? -Math.abs(digits.replace(",", ".")) : Number(digits.replace(",", ".")));
+  const signed = (digits, side) =>
+    /[SW]/i.test(side) ? -Math.abs(digits.replace(",", ".")) : Number(digits.replace(",", "."));
   const pair = [signed(first, firstSide), signed(second, secondSide)];
-  const [lonFirst, latFirst] = [/[EW],|,[NS]/i, /[NS],|,[EW]/i].map((order) => order.test(`${firstSide},${secondSide}`));
+  const [lonFirst, latFirst] = [/[EW],|,[NS]/i, /[NS],|,[EW]/i].map((order) =>
+    order.test(`${firstSide},${secondSide}`),
+  );
   const [lat, lon] = lonFirst ? pair.reverse() : pair;
   return Math.abs(lat) <= 90 && Math.abs(lon) <= 180 && !(lonFirst && latFirst) ? { lat, lon } : null;
 }

@@ -5,7 +5,7 @@ import { label } from "./words.js";
 
 export const fault = (field, message) => Object.assign(new Error(message), { field });
 
-/** `onSubmit(data, form)` gets the FormData. If it throws, the message is shown and the field at fault gets the focus. */
+/** `onSubmit(data, form)` gets the FormData. If it throws, the message shows and the field at fault gets the focus. */
 export function Form({ onSubmit, submit, also, look = "stack", children }) {
   const [{ busy, error }, setState] = useState({});
   async function send(event) {
@@ -28,36 +28,46 @@ export function Form({ onSubmit, submit, also, look = "stack", children }) {
   return html`<form class=${look} onSubmit=${send}>
     ${children}
     <${Alert} error=${error} />
-    <div class="actions"><button class="primary" aria-disabled=${Boolean(busy)}>${busy ? "Please wait…" : submit}</button>${also}</div>
+    <div class="actions"><button class="primary" aria-disabled=${Boolean(busy)}>
+      ${busy ? "Please wait…" : submit}</button>${also}</div>
   </form>`;
 }
 
 export const Field = ({ text, hint, as = "input", children, ...attributes }) =>
-  html`<label class="field"><span>${text}</span>${hint && html`<small>${hint}</small>`}<${as} ...${attributes}>${children}<//></label>`;
+  html`<label class="field"><span>${text}</span>
+    ${hint && html`<small>${hint}</small>`}<${as} ...${attributes}>${children}<//></label>`;
 
 export const Options = ({ names, chosen }) =>
   names.map((name) => html`<option value=${name} selected=${name === chosen}>${label(name)}</option>`);
 
 export const Tick = ({ type = "checkbox", hint, children, ...attributes }) =>
-  html`<label class="tick"><input type=${type} ...${attributes} /><span>${children}${hint && html`<small>${hint}</small>`}</span></label>`;
+  html`<label class="tick"><input type=${type} ...${attributes} />
+    <span>${children}${hint && html`<small>${hint}</small>`}</span></label>`;
 
 /** Radio buttons or checkboxes. `hints` maps each value to what it means. */
 export const Choice = ({ legend, type = "radio", name, hints, chosen }) =>
   html`<fieldset>
     <legend>${legend}</legend>
-    ${Object.entries(hints).map(([value, hint]) =>
-      html`<${Tick} type=${type} name=${name} value=${value} hint=${hint} defaultChecked=${chosen.includes(value)}>${label(value)}<//>`)}
+    ${Object.entries(hints).map(
+      ([value, hint]) =>
+        html`<${Tick} type=${type} name=${name} value=${value} hint=${hint}
+          defaultChecked=${chosen.includes(value)}>${label(value)}<//>`,
+    )}
   </fieldset>`;
 
 /** A button that opens a form in a dialog, which closes once `onSubmit` has succeeded. */
 export function Ask({ text, look, shortcut, title, submit, onSubmit, children }) {
   const [open, setOpen] = useState(false);
   const close = () => setOpen(false);
-  return html`<button type="button" class=${look} aria-keyshortcuts=${shortcut} onClick=${() => setOpen(true)}>${text}</button>
-    ${open && html`<${Dialog} title=${title} onClose=${close}>
+  return html`<button type="button" class=${look}
+    aria-keyshortcuts=${shortcut} onClick=${() => setOpen(true)}>${text}</button>
+    ${
+      open &&
+      html`<${Dialog} title=${title} onClose=${close}>
       <${Form} submit=${submit} onSubmit=${(data) => onSubmit(data).then(close)}
         also=${html`<button type="button" onClick=${close}>Go back</button>`}>${children}<//>
-    <//>`}`;
+    <//>`
+    }`;
 }
 
 /** Text to take away, such as a link or a key. */
@@ -65,7 +75,11 @@ export function Copyable({ text, value }) {
   const [copied, setCopied] = useState(false);
   return html`<div class="copyable">
     <${Field} text=${text} readonly value=${value} onFocus=${(event) => event.target.select()} />
-    ${navigator.clipboard && html`<button type="button" aria-live="polite"
-      onClick=${() => navigator.clipboard.writeText(value).then(() => setCopied(true))}>${copied ? "Copied" : "Copy"}</button>`}
+    ${
+      navigator.clipboard &&
+      html`<button type="button" aria-live="polite"
+      onClick=${() => navigator.clipboard.writeText(value).then(() => setCopied(true))}>
+        ${copied ? "Copied" : "Copy"}</button>`
+    }
   </div>`;
 }

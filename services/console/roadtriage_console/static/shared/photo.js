@@ -26,19 +26,25 @@ export function Photo({ report, overlay, defectId, children }) {
   const boxes = overlay.boxes ? report.detections.filter((found) => found.confidence >= overlay.confidence) : [];
   return html`<span class="photo" style=${{ "--ratio": report.width / report.height }}>
     <img src=${report.photo_url} loading="lazy" alt="Photo with ${count(report.detections.length, "detection")}" />
-    ${overlay.mask && report.mask_url && html`<span class="mask"><img src=${report.mask_url} loading="lazy" alt="" /></span>`}
-    ${boxes.map((found) => html`<${Box} found=${found} report=${report} faint=${defectId && found.defect_id !== defectId} />`)}
+    ${overlay.mask && report.mask_url &&
+      html`<span class="mask"><img src=${report.mask_url} loading="lazy" alt="" /></span>`}
+    ${boxes.map((found) =>
+      html`<${Box} found=${found} report=${report} faint=${defectId && found.defect_id !== defectId} />`)}
     ${children}
   </span>`;
 }
 
 export function ZoomablePhoto(props) {
   const [large, setLarge] = useState(false);
-  return html`<button class="zoom" aria-label="Enlarge the photo" onClick=${() => setLarge(true)}><${Photo} ...${props} /></button>
-    ${large && html`<${Dialog} wide title="Report ${props.report.id}" onClose=${() => setLarge(false)}>
+  return html`<button class="zoom" aria-label="Enlarge the photo" onClick=${() => setLarge(true)}>
+    <${Photo} ...${props} /></button>
+    ${
+      large &&
+      html`<${Dialog} wide title="Report ${props.report.id}" onClose=${() => setLarge(false)}>
       <${OverlayControls} overlay=${props.overlay} />
       <${Photo} ...${props} />
-    <//>`}`;
+    <//>`
+    }`;
 }
 
 let lastOverlay = { boxes: true, mask: false, confidence: 0 }; // The choice lasts from one view to the next.
@@ -50,11 +56,14 @@ export function useOverlay() {
 
 export const OverlayControls = ({ overlay }) =>
   html`<div class="overlay-controls">
-    <label><input type="checkbox" checked=${overlay.boxes} onChange=${() => overlay.change({ boxes: !overlay.boxes })} />Boxes</label>
-    <label><input type="checkbox" checked=${overlay.mask} onChange=${() => overlay.change({ mask: !overlay.mask })} />Road mask</label>
+    <label><input type="checkbox" checked=${overlay.boxes}
+      onChange=${() => overlay.change({ boxes: !overlay.boxes })} />Boxes</label>
+    <label><input type="checkbox" checked=${overlay.mask}
+      onChange=${() => overlay.change({ mask: !overlay.mask })} />Road mask</label>
     <label class="slider">
       Confidence
-      <input type="range" min="0" max="1" step="0.05" value=${overlay.confidence} aria-valuetext="at least ${percent(overlay.confidence)}"
+      <input type="range" min="0" max="1" step="0.05" value=${overlay.confidence}
+        aria-valuetext="at least ${percent(overlay.confidence)}"
         onInput=${(event) => overlay.change({ confidence: event.target.valueAsNumber })} />
       <span aria-hidden="true">≥${percent(overlay.confidence)}</span>
     </label>

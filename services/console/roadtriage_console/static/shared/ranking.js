@@ -7,7 +7,8 @@ import { Back, Badge, Dot, Heading, Paged } from "./widgets.js";
 import { count, day, label, number, percent, position } from "./words.js";
 
 export const urgency = (rank) => (rank <= 3 ? "first" : rank <= 10 ? "soon" : "later");
-export const Rank = ({ rank }) => html`<span class="rank ${urgency(rank)}"><span class="unseen">Rank </span>${rank}</span>`;
+export const Rank = ({ rank }) =>
+  html`<span class="rank ${urgency(rank)}"><span class="unseen">Rank </span>${rank}</span>`;
 
 export const ClusterRow = ({ cluster, highest }) =>
   html`<a class="row" href=${link("clusters", cluster.id)}>
@@ -22,12 +23,14 @@ export const ClusterRow = ({ cluster, highest }) =>
 
 export const DefectRow = ({ defect, note }) =>
   html`<a class="row" href=${link("defects", defect.id)}>
-    <span class="thumb">${defect.photo_url ? html`<img src=${defect.photo_url} loading="lazy" alt="" />` : html`<${Icon} name="pin" />`}</span>
+    <span class="thumb">${defect.photo_url ? html`<img src=${defect.photo_url} loading="lazy" alt="" />`
+      : html`<${Icon} name="pin" />`}</span>
     <span class="grow">
       <strong><${Dot} name=${defect.damage_class} />${label(defect.damage_class)}</strong>
       ${defect.state && defect.state !== "open" && html` <${Badge} name=${defect.state} />`}
       <small>
-        ${note ?? (defect.verified ? `${percent(defect.confidence)} confident` : "Unverified")} · reported ${day(defect.first_reported_at)}
+        ${note ?? (defect.verified ? `${percent(defect.confidence)} confident`
+          : "Unverified")} · reported ${day(defect.first_reported_at)}
       </small>
     </span>
     ${defect.score != null && html`<span class="score">${number(defect.score)}<small>score</small></span>`}
@@ -38,7 +41,8 @@ export const ClusterDetail = ({ cluster, defects, children }) =>
       <${Back} href=${link("clusters")}>Ranked clusters<//>
       <header>
         <${Rank} rank=${cluster.rank} />
-        <div><${Heading}>Cluster ${cluster.id}<//><small>${count(cluster.defect_count, "defect")} around ${position(cluster)}</small></div>
+        <div><${Heading}>Cluster ${cluster.id}<//><small>
+          ${count(cluster.defect_count, "defect")} around ${position(cluster)}</small></div>
       </header>
       ${children}
       <h2>Why it ranks here</h2>

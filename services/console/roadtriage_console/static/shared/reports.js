@@ -22,8 +22,13 @@ export const ReportCard = ({ report, overlay, defectId, children }) =>
         Road: report.road_fraction !== null && `${percent(report.road_fraction)} of the photo`,
         Ruling: report.ruling && label(report.ruling),
         Models: report.models.join(", "),
-        Defects: !defectId && report.defect_ids.length > 0 &&
-          report.defect_ids.map((id, index) => html`<a class="chip" href=${link("defects", id)} aria-label="Defect ${index + 1}">${index + 1}</a>`),
+        Defects:
+          !defectId &&
+          report.defect_ids.length > 0 &&
+          report.defect_ids.map(
+            (id, index) =>
+              html`<a class="chip" href=${link("defects", id)} aria-label="Defect ${index + 1}">${index + 1}</a>`,
+          ),
       }} />
       ${children}
     </div>
@@ -32,11 +37,14 @@ export const ReportCard = ({ report, overlay, defectId, children }) =>
 /** `reportActions` gives what goes under each report. */
 export function DefectDetail({ defect, reports, terms, facts, reportActions, children }) {
   const overlay = useOverlay();
-  const parent = defect.cluster_id ? [link("clusters", defect.cluster_id), `Cluster ${defect.cluster_id}`] : [link("clusters"), "Ranked clusters"];
+  const parent = defect.cluster_id
+    ? [link("clusters", defect.cluster_id), `Cluster ${defect.cluster_id}`]
+    : [link("clusters"), "Ranked clusters"];
   return html`<div class="detail">
     <${Back} href=${parent[0]}>${parent[1]}<//>
     <header>
-      <div class="grow"><${Heading}><${Dot} name=${defect.damage_class} />${label(defect.damage_class)}<//><small>${defect.id}</small></div>
+      <div class="grow"><${Heading}><${Dot} name=${defect.damage_class} />
+        ${label(defect.damage_class)}<//><small>${defect.id}</small></div>
       <${Badge} name=${defect.state} />
     </header>
     <${Facts} items=${{

@@ -1,2 +1,11 @@
 // Preact and htm. Whatever a template interpolates becomes text, never markup.
-export { html, render, useEffect, useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } from "../vendor/preact/standalone.mjs";
+export {
+  html,
+  render,
+  useEffect,
+  useErrorBoundary,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from "../vendor/preact/standalone.mjs";

@@ -27,18 +27,21 @@ export const Back = ({ href, children }) => html`<a class="back" href=${href}><$
 /** `items` maps a name to its value; one with no value is left out. */
 export const Facts = ({ items, look = "facts" }) =>
   html`<dl class=${look}>
-    ${Object.entries(items).map(([name, value]) => (value || value === 0) && html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}
+    ${Object.entries(items).map(([name, value]) => (value || value === 0) &&
+      html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}
   </dl>`;
 
 /** Links of which one is current: `{href, text, count, current}`. */
 export const Tabs = ({ name, tabs, look = "tabs" }) =>
   html`<nav class=${look} aria-label=${name}>
-    ${tabs.map((tab) => html`<a href=${tab.href} aria-current=${tab.current ? "page" : null}>
+    ${tabs.map(
+      (tab) => html`<a href=${tab.href} aria-current=${tab.current ? "page" : null}>
       ${tab.text}${tab.count > 0 && html` <span class="count">${number(tab.count)}</span>`}
-    </a>`)}
+    </a>`,
+    )}
   </nav>`;
 
-/** Takes the focus when its view replaces the one that had it, so that a keyboard or a screen reader goes on from here. */
+/** Takes the focus when its view replaces the one that had it, so that a keyboard goes on from here. */
 export function Heading({ level = 1, children }) {
   const heading = useRef();
   useLayoutEffect(() => {
@@ -50,10 +53,14 @@ export function Heading({ level = 1, children }) {
 /** A long list, drawn a part at a time. */
 export function Paged({ items, item, size = 50, look = "rows" }) {
   const [shown, setShown] = useState(size);
-  return html`<ul class=${look}>${items.slice(0, shown).map((each) => html`<li key=${each.key ?? each.id}>${item(each)}</li>`)}</ul>
-    ${items.length > shown && html`<button class="more" onClick=${() => setShown(shown + size)}>
+  return html`<ul class=${look}>
+    ${items.slice(0, shown).map((each) => html`<li key=${each.key ?? each.id}>${item(each)}</li>`)}</ul>
+    ${
+      items.length > shown &&
+      html`<button class="more" onClick=${() => setShown(shown + size)}>
       Show more (${number(items.length - shown)} left)
-    </button>`}`;
+    </button>`
+    }`;
 }
 
 /** `columns` maps a heading to a function of a row. Headings in `numbers` are set to the right. */
@@ -62,15 +69,18 @@ export function Table({ name, columns, rows, numbers = [] }) {
   return html`<div class="scroller" role="group" aria-label=${name} tabindex="0"><table>
     <thead><tr>${Object.keys(columns).map((heading) => html`<th class=${look(heading)}>${heading}</th>`)}</tr></thead>
     <tbody>
-      ${rows.map((row) => html`<tr key=${row.id ?? row.name}>
+      ${rows.map(
+        (row) => html`<tr key=${row.id ?? row.name}>
         ${Object.entries(columns).map(([heading, cell]) => html`<td class=${look(heading)}>${cell(row)}</td>`)}
-      </tr>`)}
+      </tr>`,
+      )}
     </tbody>
   </table></div>`;
 }
 
 export const Card = ({ title, about, children }) =>
-  html`<section class="card"><div><h2>${title}</h2>${about && html`<small>${about}</small>`}</div>${children}</section>`;
+  html`<section class="card"><div>
+    <h2>${title}</h2>${about && html`<small>${about}</small>`}</div>${children}</section>`;
 
 export function Dialog({ title, onClose, wide, children }) {
   const dialog = useRef();
