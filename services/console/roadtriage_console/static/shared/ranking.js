@@ -21,10 +21,12 @@ export const ClusterRow = ({ cluster, highest }) =>
     <span class="score">${number(cluster.priority)}<small>priority</small></span>
   </a>`;
 
+const Thumb = ({ url }) =>
+  html`<span class="thumb">${url ? html`<img src=${url} loading="lazy" alt="" />` : html`<${Icon} name="pin" />`}</span>`;
+
 export const DefectRow = ({ defect, note }) =>
   html`<a class="row" href=${link("defects", defect.id)}>
-    <span class="thumb">${defect.photo_url ? html`<img src=${defect.photo_url} loading="lazy" alt="" />`
-      : html`<${Icon} name="pin" />`}</span>
+    ${"photo_url" in defect && html`<${Thumb} url=${defect.photo_url} />`}
     <span class="grow">
       <strong><${Dot} name=${defect.damage_class} />${label(defect.damage_class)}</strong>
       ${defect.state && defect.state !== "open" && html` <${Badge} name=${defect.state} />`}
