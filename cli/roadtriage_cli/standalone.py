@@ -29,6 +29,10 @@ def run_services(settings: Settings, names: Sequence[str]) -> None:
     log_as_json("+".join(names), settings.log_level)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # A container's first process would otherwise ignore it.
     with closing(patiently(partial(open_context, settings))) as context, watched(context, names):
+        try:
+            _check_ready(context, names)
+        except OutageError as error:
+            log.warning("Not ready yet: %s", error)
         host(context, names, lambda ports: log.info("Started", extra={"http": ports.http, "grpc": ports.grpc}))
 
 
