@@ -101,6 +101,11 @@ def from_row(row: Record) -> Event:
     return Event(row.sequence, row.at, TYPES[row.type].FromString(row.body), row.background)
 
 
+def head(connection: Connection) -> int:
+    """The cursor at the end of the log."""
+    return connection.scalar(sql.select(sql.func.max(events.c.sequence))) or 0
+
+
 def since(connection: Connection, cursor: int, kinds: Iterable[type[Message]], limit: int) -> list[Event]:
     names = [kind.DESCRIPTOR.full_name for kind in kinds]
     query = sql.select(events).where(events.c.sequence > cursor, events.c.type.in_(names))

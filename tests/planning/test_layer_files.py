@@ -64,6 +64,7 @@ def test_a_real_extract_reads_the_same_as_xml_and_as_pbf(data, tmp_path):
         (b'note\tlat\tlng\n"two\nlines"\t50.5\t-8.25', 0),
         (b"id,lat,lon\n1,50.5,-8.25\n2,,\n3,0,0\n4,nan,1\n5,95,1\n6", 5),
         (b"lat,lon\n50.5,-8.25\n50,5,-8,25\n", 1),
+        (b'lat,lon,note\n1,2,"open\n50.5 N,8.25 W,', 1),
         (collection(("Point", [-8.25, 50.5]), ("LineString", LINE), ("Point", None)), 2),
         (gzip.compress(collection(("MultiPoint", [[-8.25, 50.5]]))), 0),
     ],
@@ -92,7 +93,6 @@ def test_every_form_gives_the_same_accident(data, skipped):
         ("accidents", b'{"type": "Topology"}', "not a GeoJSON"),
         ("accidents", b"x,y\n1,2", "lat"),
         ("accidents", b"lat,lon\n", "no usable points"),
-        ("accidents", b'lat,lon,note\n1,2,"open\n3,4,', "quotation"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

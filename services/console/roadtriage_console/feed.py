@@ -2,22 +2,16 @@
 
 from collections.abc import Iterable
 
-import sqlalchemy as sql
 from google.protobuf.message import Message
 from sqlalchemy import Connection
 
 from roadtriage_core import events
-from roadtriage_core.tables import log
 from roadtriage_core.web import Problem
-
-
-def head(connection: Connection) -> int:
-    return connection.scalar(sql.select(sql.func.max(log.events.c.sequence))) or 0
 
 
 def check_cursor(connection: Connection, cursor: int) -> None:
     """One past the end comes from another archive, and would silently skip events."""
-    if not 0 <= cursor <= (last := head(connection)):
+    if not 0 <= cursor <= (last := events.head(connection)):
         raise Problem(422, f"cursor: It must be between 0 and {last}, where the log ends.", "cursor")
 
 
@@ -26,4 +20,4 @@ def read_on(
 ) -> tuple[list[events.Event], int]:
     """The next events, and the cursor after them, which also passes events of other kinds. Needs a read snapshot."""
     found = events.since(connection, cursor, kinds, limit)
-    return found, found[-1].sequence if len(found) == limit else head(connection)
+    return found, found[-1].sequence if len(found) == limit else events.head(connection)

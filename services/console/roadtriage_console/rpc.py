@@ -9,10 +9,10 @@ import sqlalchemy as sql
 
 from roadtriage.v1 import api_pb2 as api
 from roadtriage.v1.api_pb2_grpc import add_TriageServiceServicer_to_server
-from roadtriage_console.feed import check_cursor, head, read_on
+from roadtriage_console.feed import check_cursor, read_on
 from roadtriage_core.context import Context
 from roadtriage_core.database import among
-from roadtriage_core.events import DEFECT_EVENTS
+from roadtriage_core.events import DEFECT_EVENTS, head
 from roadtriage_core.messages import cluster_message, defect_message
 from roadtriage_core.rpc import MAX_STREAMS, Streams, answering
 from roadtriage_core.tables.dedupe import defects, sightings

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from roadtriage_core.csv_records import find_header, split_lines
 from roadtriage_core.errors import UnreadableError
 from roadtriage_core.output import OUTPUT_MARKER
-from roadtriage_ingest.records import find_header, split_lines
 from roadtriage_ingest.submission import Submission
 from roadtriage_ingest.surveys.files import TRACK_SUFFIXES, VIDEO_SUFFIXES, track_beside
 from roadtriage_ingest.table import MAX_TABLE_BYTES, read_table

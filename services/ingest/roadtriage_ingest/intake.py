@@ -17,9 +17,9 @@ from roadtriage_core.damage import Asset
 from roadtriage_core.database import among, insert, next_number
 from roadtriage_core.errors import UnreadableError
 from roadtriage_core.ids import short_id
+from roadtriage_core.position import position_problem
 from roadtriage_core.tables.ingest import reports
 from roadtriage_ingest.metadata import Metadata, read_metadata
-from roadtriage_ingest.position import position_problem
 from roadtriage_ingest.submission import Submission
 
 

@@ -9,11 +9,11 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from roadtriage_core.csv_columns import damage_named, is_closed
+from roadtriage_core.csv_records import Header, Record, find_header, read_records, split_lines
 from roadtriage_core.damage import Damage
 from roadtriage_core.errors import UnreadableError
-from roadtriage_ingest.columns import damage_named, is_closed
-from roadtriage_ingest.position import parse_degrees, position_problem
-from roadtriage_ingest.records import Header, Record, find_header, read_records, split_lines
+from roadtriage_core.position import parse_degrees, position_problem
 from roadtriage_ingest.submission import Submission
 from roadtriage_ingest.times import TimeError, day_comes_first, parse_time
 

@@ -6,11 +6,11 @@ import sqlalchemy as sql
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from roadtriage_console.feed import head
 from roadtriage_console.reading.clusters import ranked, ranks
 from roadtriage_console.reading.filters import FilterDep, parse_box
 from roadtriage_core.damage import Damage
 from roadtriage_core.database import among
+from roadtriage_core.events import head
 from roadtriage_core.tables.dedupe import defects
 from roadtriage_core.tables.prioritise import clusters, members
 from roadtriage_core.web import ContextDep, Reader

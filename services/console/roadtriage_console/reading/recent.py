@@ -8,7 +8,7 @@ from typing import TypeVar
 import sqlalchemy as sql
 from sqlalchemy import Connection
 
-from roadtriage_console.feed import head
+from roadtriage_core.events import head
 from roadtriage_core.tables.log import tasks
 
 Answer = TypeVar("Answer")

@@ -14,6 +14,7 @@ from roadtriage_console.reading.reports import load_report
 from roadtriage_core import geo
 from roadtriage_core.damage import Damage, State
 from roadtriage_core.database import Record
+from roadtriage_core.position import position_problem
 from roadtriage_core.settings import Lat, Lon
 from roadtriage_core.status import Ruling, Status
 from roadtriage_core.web import ContextDep, Operator, Problem, send
@@ -130,6 +131,8 @@ def move(desk: Desk, defect_id: str, given: Move) -> Decided:
     if (moved_m := _distance_m(row, given)) > MAX_MOVE_M:
         detail = f"That is {moved_m / 1000:,.0f} km away, and a pin moves {MAX_MOVE_M // 1000} km at most."
         raise Problem(422, f"{detail} Latitude and longitude may be swapped.", "lat")
+    if problem := position_problem(given.lat, given.lon, desk.context.settings.service_area):
+        raise Problem(422, problem, "lat")
     return desk.decide(move={"defect_id": row.id, "position": given.model_dump()})
 
 

@@ -14,12 +14,12 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from roadtriage_console.feed import head, read_on
+from roadtriage_console.feed import read_on
 from roadtriage_console.webhooks.sending import UndeliveredError, open_client, send
 from roadtriage_core.context import Context
 from roadtriage_core.database import Record
 from roadtriage_core.errors import OutageError
-from roadtriage_core.events import TYPES
+from roadtriage_core.events import TYPES, head
 from roadtriage_core.tables.webhooks import webhooks
 
 MAX_WEBHOOKS = 50

@@ -9,12 +9,12 @@ import sqlalchemy as sql
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, field_validator
 
-from roadtriage_console.feed import check_cursor, head
+from roadtriage_console.feed import check_cursor
 from roadtriage_console.webhooks.delivery import MAX_WEBHOOKS
 from roadtriage_console.webhooks.sending import new_secret
 from roadtriage_console.webhooks.targets import url_problem
 from roadtriage_core.database import insert, lock
-from roadtriage_core.events import PUBLIC_EVENTS
+from roadtriage_core.events import PUBLIC_EVENTS, head
 from roadtriage_core.tables.webhooks import webhooks
 from roadtriage_core.web import Admin, ContextDep, Problem, note
 

@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from roadtriage_core.context import Context
 from roadtriage_core.database import among, insert, lock, next_number
 from roadtriage_core.errors import OutageError
+from roadtriage_core.events import head
 from roadtriage_core.tables.dedupe import sightings
 from roadtriage_core.tables.ingest import reports
 from roadtriage_core.tables.log import events, tasks
@@ -71,7 +72,7 @@ def _last_settled(connection: Connection, start: int) -> int:
     """A decision is logged before it takes effect, so the cursor waits behind it."""
     waiting = sql.select(sql.func.min(tasks.c.sequence) - 1).where(tasks.c.sequence > start, ~tasks.c.dead)
     before = connection.scalar(waiting.where(tasks.c.stage == "decide"))
-    return (connection.scalar(sql.select(sql.func.max(events.c.sequence))) or 0) if before is None else before
+    return head(connection) if before is None else before
 
 
 def _touched(connection: Connection, start: int, end: int) -> set[int]:

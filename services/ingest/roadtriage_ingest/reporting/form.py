@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from roadtriage_core.damage import Asset, Damage
+from roadtriage_core.position import position_problem
 from roadtriage_core.web import Problem
-from roadtriage_ingest.position import position_problem
 from roadtriage_ingest.times import YEARS
 
 MAX_PHOTO_BYTES = 25_000_000

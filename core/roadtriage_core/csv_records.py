@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from roadtriage_core.csv_columns import find_columns
 from roadtriage_core.errors import UnreadableError
-from roadtriage_ingest.columns import find_columns
 
 DELIMITERS = ",;\t|"
 MAX_HEADER_LINE = 100
