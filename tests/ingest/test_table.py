@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from roadtriage_core import csv_records as records
 from roadtriage_core.damage import Damage
-from roadtriage_ingest import records, table
+from roadtriage_ingest import table
 from roadtriage_ingest.submission import Submission
 
 CHICAGO = ZoneInfo("America/Chicago")
