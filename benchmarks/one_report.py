@@ -39,7 +39,7 @@ def _ours_s(photos: list[Path]) -> float:
 
 
 def _paper_s() -> float:
-    from roadtriage_training.checkpoints import build
+    from roadtriage_training.networks.architectures import build
     from roadtriage_training.recipe import Recipe
 
     # isort: split

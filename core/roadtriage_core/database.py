@@ -14,7 +14,7 @@ from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 
 from roadtriage_core.errors import OutageError
 
-Record = Row[Any]
+Record = Row[*tuple[Any, ...]]
 MAX_PARAMETERS = 10_000
 # Both ends notice within a minute that the other has vanished, so a lost node does not keep its locks.
 POSTGRESQL_DEFAULTS = {

@@ -13,12 +13,14 @@ CUBE_M = 128
 def to_metres(lat_lon: Floats) -> Floats:
     """Earth-centred x, y, z. Straight lines between them are ground distances, with no seam at 180° or the poles."""
     lat, lon = np.moveaxis(np.radians(lat_lon), -1, 0)
-    return EARTH_RADIUS_M * np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
+    xyz_m: Floats = EARTH_RADIUS_M * np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], -1)
+    return xyz_m
 
 
 def to_lat_lon(xyz_m: Floats) -> Floats:
     x, y, z = np.moveaxis(xyz_m, -1, 0)
-    return np.degrees(np.stack([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)], axis=-1))
+    lat_lon: Floats = np.degrees(np.stack([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)], axis=-1))
+    return lat_lon
 
 
 def distance_m(a_lat_lon: Floats, b_lat_lon: Floats) -> Floats:

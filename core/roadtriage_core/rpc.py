@@ -50,7 +50,7 @@ def serving(context: Context, rpcs: Sequence[Callable[[grpc.Server], str]]) -> I
         names = [add(server) for add in rpcs]
         health_pb2_grpc.add_HealthServicer_to_server(probe, server)
         described = _Reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME])
-        reflection_pb2_grpc.add_ServerReflectionServicer_to_server(described, server)
+        reflection_pb2_grpc.add_ServerReflectionServicer_to_server(described, server)  # type: ignore[no-untyped-call]
         port = _listen(context, server)
 
         def set_health() -> None:

@@ -165,3 +165,9 @@ def test_decided_photos_export_as_labels_that_training_reads(city, tmp_path):
     empty, (box,) = sorted((sample.labels.tolist() for data in splits for sample in data.damage), key=len)
     assert (empty, box) == ([], pytest.approx([2, *np.array(left["box_xyxy"]) / (480, 360, 480, 360)], abs=1e-3))
     assert sum(len(data.no_road) for data in splits) == 1
+
+
+def test_a_pin_cannot_move_to_where_no_report_could_be(city):
+    near_zero = new_defect(city, lat=0.001, lon=0.001)
+    answer = city.admin.post(f"/api/v1/defects/{near_zero}/move", json={"lat": 0, "lon": 0})
+    assert (answer.status_code, answer.json()["field"]) == (422, "lat")

@@ -44,4 +44,4 @@ def sighting_id(report: int, index: int) -> int:
 
 
 def index_of(sighting: int) -> int:
-    return sighting % 2**INDEX_BITS
+    return sighting % (1 << INDEX_BITS)

@@ -78,12 +78,12 @@ def relink(connection: Connection, numbers: Collection[int]) -> None:
     involved = {number for pair in pairs for number in pair}.union(found)
     if not involved:
         return
-    span = {"low": sql.bindparam("low"), "high": sql.bindparam("high")}
     spans = [{"low": n << INDEX_BITS, "high": ((n + 1) << INDEX_BITS) - 1} for n in involved & numbers]
     for end in (links.c.sighting, links.c.other):
-        connection.execute(links.delete().where(end.between(span["low"], span["high"])), spans)
+        connection.execute(links.delete().where(end.between(sql.bindparam("low"), sql.bindparam("high"))), spans)
     found = _detections(connection, involved)
-    claims = dict(among(connection, sql.select(reports.c.number, reports.c.claimed_class), reports.c.number, involved))  # type: ignore[arg-type, var-annotated]
+    claimed = among(connection, sql.select(reports.c.number, reports.c.claimed_class), reports.c.number, involved)
+    claims = {row.number: row.claimed_class for row in claimed}
     made = []
     for (a, b), homography in pairs.items():
         if found[a] and found[b]:
@@ -107,7 +107,7 @@ def _same(frames: Frames, ours: list[Record], theirs: list[Record], homography: 
     else:
         here, there = own.outlines(_boxes(ours)), own.carried(_boxes(theirs), np.linalg.inv(homography))
     same = ground.same_spots(here, _families(ours), there, _families(theirs))
-    far_here, far_there = np.isnan(here).any(axis=1), np.isnan(there).any(axis=1)
+    far_here, far_there = (np.asarray(np.isnan(outlines).any(axis=1)) for outlines in (here, there))
     if far_here.any() or far_there.any():
         same += [row for row in _same_in_pixels(ours, theirs, homography) if far_here[row[0]] or far_there[row[1]]]
     return same

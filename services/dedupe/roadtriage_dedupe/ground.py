@@ -115,7 +115,7 @@ def _corners(boxes_xyxy: Floats) -> Floats:
 def _overlap(a: Floats, b: Floats) -> float:
     """Mostly the share of the smaller that lies in the larger, since the edge of a frame may cut either."""
     grown = [_grown(outline - a[0]) for outline in (a, b)]
-    shared, _ = cv2.intersectConvexConvex(*grown)
+    shared, _ = cv2.intersectConvexConvex(grown[0], grown[1])
     smaller, larger = sorted(cv2.contourArea(outline) for outline in grown)
     return round(min(1.0, float(shared / (smaller**0.8 * larger**0.2))), 4)
 

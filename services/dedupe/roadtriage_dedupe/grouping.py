@@ -51,8 +51,8 @@ class Decision:
     """The sightings that it is about; for a split, each with the side that it is on."""
 
     @property
-    def kind(self) -> str | None:
-        return self.message.WhichOneof("decision")
+    def kind(self) -> str:
+        return str(self.message.WhichOneof("decision"))
 
     @property
     def closed_at(self) -> datetime:
