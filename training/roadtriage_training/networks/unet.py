@@ -9,6 +9,8 @@ from roadtriage_training.networks.backbone import Backbone
 from roadtriage_training.networks.layers import conv, double, unit_range
 
 DECODER_CHANNELS = (64, 48, 32, 16)
+# About 91% sure. On validation photos nearly every road is above 3, and the mistaken pictures lie between 0 and that.
+MIN_ANY_ROAD_LOGIT = 2.3
 
 
 class PlainEncoder(nn.Module):
@@ -54,7 +56,7 @@ class UNet(nn.Module):
         pixels = functional.interpolate(self.pixels(features).float(), scale_factor=2.0, mode="bilinear")[:, 0]
         any_road = self.any_road(deepest).float()[:, 0]
         # A grey floor looks like road pixel by pixel; only the whole picture shows that it is a room.
-        return (pixels, any_road) if self.training else torch.minimum(pixels, any_road)
+        return (pixels, any_road) if self.training else torch.minimum(pixels, any_road - MIN_ANY_ROAD_LOGIT)
 
     def loss(self, output: tuple[torch.Tensor, torch.Tensor], batch: dict[str, torch.Tensor]) -> torch.Tensor:
         pixels, any_road = output
