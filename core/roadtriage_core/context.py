@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from roadtriage_core import events, tables
+from roadtriage_core import events
 from roadtriage_core.bus import Bus, LocalBus
 from roadtriage_core.database import Database
 from roadtriage_core.errors import UserError
@@ -42,11 +42,7 @@ def open_context(settings: Settings) -> Context:
     """Opens the lasting archive, and takes up the work that was unfinished when it was last open."""
     with ExitStack() as on_error:
         database = on_error.enter_context(closing(open_database(settings)))
-        if settings.database_url:
-            require_current(database)
-        else:
-            with database.write() as connection:
-                tables.metadata.create_all(connection)
+        require_current(database)
         store = BucketStore(settings.store_url) if settings.store_url else FolderStore(_folder(settings) / "photos")
         context = Context(settings, database, _open_bus(settings, database), Photos(store))
         on_error.pop_all()
