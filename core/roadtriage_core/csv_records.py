@@ -69,7 +69,7 @@ def read_records(lines: list[str], header: Header) -> Iterator[Record]:
     start = header.end
     while start < len(lines):
         cells, end = _read_row(lines, start, header.delimiter)
-        if cells is None or any(_is_row(line, header) for line in lines[start + 1 : end]):
+        if cells is None or _encloses_rows(lines[start:end], header):
             yield Record(start + 1, [], TOO_LONG if len(lines[start]) > MAX_LINE_CHARS else UNCLOSED_QUOTE)
             end = start + 1
         elif any(cells) and cells != header.cells:
@@ -112,8 +112,14 @@ def _cells(line: str, delimiter: str) -> list[str] | None:
     return cells if reader.line_num == 1 else None
 
 
+def _encloses_rows(lines: list[str], header: Header) -> bool:
+    """Whether two stray quotation marks have joined rows, as opposed to one cell running over several lines."""
+    # After a first cell of several lines, the rest of the row rightly stands where a whole row's cells would.
+    first_is_whole = lines[0].count(header.delimiter) >= len(header.cells) - 1
+    return sum(_is_row(line, header) for line in lines[1:]) > (not first_is_whole)
+
+
 def _is_row(line: str, header: Header) -> bool:
-    """Whether a line inside a quotation is really a row, which two stray quotation marks happen to enclose."""
     cells = line.split(header.delimiter)
     if "lat" not in header.columns:
         return len(cells) >= len(header.cells)

@@ -203,3 +203,16 @@ def test_real_requests(data):
     assert len({submission.sender_id for submission in rows}) == 5750
     assert all(each.lat and each.taken_at and not each.error for each in rows)
     assert sum(not each.closed for each in rows) == 7
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'note,lat,lon\n"deep\nand wide",29.5,-95.5\n',
+        'id,note,lat,lon\n1,"deep\nand, sadly, wide",29.5,-95.5\n',
+        'lat,lon,note\n29.5,-95.5,"deep\nand wide"\n',
+    ],
+)
+def test_a_cell_of_several_lines_may_be_in_any_column(text):
+    rows = table.read_table(text.encode(), "rows.csv", ZoneInfo("UTC"), None)
+    assert [(row.lat, row.lon, row.error) for row in rows] == [(29.5, -95.5, None)]
