@@ -12,9 +12,6 @@ from roadtriage_core.images import resize
 DEFAULT_MIN_CONFIDENCE = 0.3
 """One threshold serves every class: export shifts each class's scores so that its best threshold falls here."""
 SUPPRESSION_IOU = 0.5
-SUPPRESSION_INSIDE = 0.8
-VOTING_IOU = 0.5
-MIN_VOTING_CONFIDENCE = 0.05
 MAX_CANDIDATES = 600
 MAX_DETECTIONS = 100
 
@@ -46,24 +43,19 @@ def decode_road(logits: Floats) -> Bools:
 def decode_boxes(output: Floats, min_confidence: float) -> Detections:
     """Reads a detector's output: for each anchor a column of x1, y1, x2, y2 and a score for each class.
 
-    The most confident box stands for all of its family that overlap it, and moves to their weighted mean.
+    The most confident box stands for all of its family that overlap it, so that one crack is not two detections.
     """
     scores = output[4:].max(axis=0)
-    anchors = np.flatnonzero(scores >= min(min_confidence, MIN_VOTING_CONFIDENCE))
+    anchors = np.flatnonzero(scores >= min_confidence)
     anchors = anchors[np.argsort(-scores[anchors], kind="stable")][:MAX_CANDIDATES]
     boxes_xyxy = output[:4, anchors].T.astype(np.float64).clip(0, 1)
     confidences, class_ids = scores[anchors].astype(np.float64), output[4:, anchors].argmax(axis=0)
     families = _FAMILIES[class_ids]
-    alive = (boxes.area(boxes_xyxy) > 0) & (confidences >= min_confidence)
+    alive = boxes.area(boxes_xyxy) > 0
     kept: list[int] = []
-    voted = []
     while alive.any() and len(kept) < MAX_DETECTIONS:
         best = int(alive.argmax())
-        box, kin = boxes_xyxy[best, None], families == families[best]
-        overlap = boxes.iou(box, boxes_xyxy)[0]
-        alive &= ~(kin & ((overlap > SUPPRESSION_IOU) | (boxes.containment(box, boxes_xyxy)[0] > SUPPRESSION_INSIDE)))
-        alive[best] = False
-        voters = kin & (overlap > VOTING_IOU) & (confidences >= MIN_VOTING_CONFIDENCE)
         kept.append(best)
-        voted.append(np.average(boxes_xyxy[voters], axis=0, weights=confidences[voters]) if voters.any() else box[0])
-    return Detections(np.array(voted).reshape(-1, 4), confidences[kept], class_ids[kept])
+        alive &= (families != families[best]) | (boxes.iou(boxes_xyxy[best, None], boxes_xyxy)[0] <= SUPPRESSION_IOU)
+        alive[best] = False
+    return Detections(boxes_xyxy[kept], confidences[kept], class_ids[kept])
