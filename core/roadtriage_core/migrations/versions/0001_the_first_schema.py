@@ -6,6 +6,8 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+NUMBER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
 
 def upgrade() -> None:
     op.create_table(
@@ -19,19 +21,15 @@ def upgrade() -> None:
     op.create_table(
         "anchors",
         sa.Column("decision", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column(
-            "sighting", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False
-        ),
+        sa.Column("sighting", NUMBER, autoincrement=False, nullable=False),
         sa.Column("side", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("decision", "sighting"),
     )
-    with op.batch_alter_table("anchors", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_anchors_sighting"), ["sighting"], unique=False)
-
+    op.create_index("ix_anchors_sighting", "anchors", ["sighting"])
     op.create_table(
         "clusters",
         sa.Column("id", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("cell", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("cell", NUMBER, nullable=False),
         sa.Column("priority", sa.Double(), nullable=False),
         sa.Column("lat", sa.Double(), nullable=False),
         sa.Column("lon", sa.Double(), nullable=False),
@@ -40,34 +38,26 @@ def upgrade() -> None:
         sa.Column("outline_lon_lat", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
-    with op.batch_alter_table("clusters", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_clusters_cell"), ["cell"], unique=False)
-        batch_op.create_index(
-            "ix_clusters_rank", [sa.literal_column("priority DESC"), "lat", "lon", "id"], unique=False
-        )
-
+    op.create_index("ix_clusters_cell", "clusters", ["cell"])
+    op.create_index("ix_clusters_rank", "clusters", [sa.literal_column("priority DESC"), "lat", "lon", "id"])
     op.create_table(
         "comments",
         sa.Column("id", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("report", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("report", NUMBER, nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=True),
         sa.Column("email", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
-    with op.batch_alter_table("comments", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_comments_report"), ["report"], unique=False)
-
+    op.create_index("ix_comments_report", "comments", ["report"])
     op.create_table(
         "copies",
-        sa.Column("report", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
-        sa.Column("original", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("report", NUMBER, autoincrement=False, nullable=False),
+        sa.Column("original", NUMBER, nullable=False),
         sa.PrimaryKeyConstraint("report"),
     )
-    with op.batch_alter_table("copies", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_copies_original"), ["original"], unique=False)
-
+    op.create_index("ix_copies_original", "copies", ["original"])
     op.create_table(
         "credentials",
         sa.Column("id", sa.Text(), autoincrement=False, nullable=False),
@@ -80,9 +70,7 @@ def upgrade() -> None:
         sa.Column("expires_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
-    with op.batch_alter_table("credentials", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_credentials_digest"), ["digest"], unique=True)
-
+    op.create_index("ix_credentials_digest", "credentials", ["digest"], unique=True)
     op.create_table(
         "decisions",
         sa.Column("id", sa.Text(), autoincrement=False, nullable=False),
@@ -98,7 +86,7 @@ def upgrade() -> None:
         sa.Column("confidence", sa.Double(), nullable=True),
         sa.Column("lat", sa.Double(), nullable=False),
         sa.Column("lon", sa.Double(), nullable=False),
-        sa.Column("cube", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("cube", NUMBER, nullable=False),
         sa.Column("report_count", sa.Integer(), nullable=False),
         sa.Column("first_reported_at", sa.DateTime(), nullable=False),
         sa.Column("last_seen_at", sa.DateTime(), nullable=False),
@@ -109,36 +97,30 @@ def upgrade() -> None:
         sa.Column("area_m2", sa.Double(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
-    with op.batch_alter_table("defects", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_defects_cube"), ["cube"], unique=False)
-        batch_op.create_index(batch_op.f("ix_defects_merged_into"), ["merged_into"], unique=False)
-        batch_op.create_index(batch_op.f("ix_defects_state"), ["state"], unique=False)
-
+    op.create_index("ix_defects_cube", "defects", ["cube"])
+    op.create_index("ix_defects_merged_into", "defects", ["merged_into"])
+    op.create_index("ix_defects_state", "defects", ["state"])
     op.create_table(
         "detections",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
-        sa.Column("report", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", NUMBER, autoincrement=False, nullable=False),
+        sa.Column("report", NUMBER, nullable=False),
         sa.Column("damage_class", sa.Text(), nullable=False),
         sa.Column("confidence", sa.Double(), nullable=False),
         sa.Column("box_xyxy", sa.JSON(), nullable=False),
         sa.Column("model", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
-    with op.batch_alter_table("detections", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_detections_report"), ["report"], unique=False)
-
+    op.create_index("ix_detections_report", "detections", ["report"])
     op.create_table(
         "erasures",
-        sa.Column("report", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
+        sa.Column("report", NUMBER, autoincrement=False, nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.Column("photo_key", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("report"),
     )
     op.create_table(
         "events",
-        sa.Column(
-            "sequence", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False
-        ),
+        sa.Column("sequence", NUMBER, autoincrement=False, nullable=False),
         sa.Column("type", sa.Text(), nullable=False),
         sa.Column("subject", sa.Text(), nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
@@ -146,12 +128,10 @@ def upgrade() -> None:
         sa.Column("body", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("sequence"),
     )
-    with op.batch_alter_table("events", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_events_subject"), ["subject"], unique=False)
-
+    op.create_index("ix_events_subject", "events", ["subject"])
     op.create_table(
         "inspections",
-        sa.Column("report", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
+        sa.Column("report", NUMBER, autoincrement=False, nullable=False),
         sa.Column("detection_count", sa.Integer(), nullable=False),
         sa.Column("last_index", sa.Integer(), nullable=False),
         sa.Column("model", sa.Text(), nullable=False),
@@ -171,55 +151,45 @@ def upgrade() -> None:
     )
     op.create_table(
         "links",
-        sa.Column(
-            "sighting", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False
-        ),
-        sa.Column("other", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
+        sa.Column("sighting", NUMBER, autoincrement=False, nullable=False),
+        sa.Column("other", NUMBER, autoincrement=False, nullable=False),
         sa.Column("score", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("sighting", "other"),
     )
-    with op.batch_alter_table("links", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_links_other"), ["other"], unique=False)
-
+    op.create_index("ix_links_other", "links", ["other"])
     op.create_table(
         "matches",
-        sa.Column("report", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
-        sa.Column("other", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
+        sa.Column("report", NUMBER, autoincrement=False, nullable=False),
+        sa.Column("other", NUMBER, autoincrement=False, nullable=False),
         sa.Column("homography", sa.JSON(), nullable=False),
         sa.Column("inliers", sa.Integer(), nullable=False),
         sa.Column("points_xyxy", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("report", "other"),
     )
-    with op.batch_alter_table("matches", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_matches_other"), ["other"], unique=False)
-
+    op.create_index("ix_matches_other", "matches", ["other"])
     op.create_table(
         "members",
         sa.Column("defect_id", sa.Text(), autoincrement=False, nullable=False),
-        sa.Column("cell", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("cell", NUMBER, nullable=False),
         sa.Column("cluster_id", sa.Text(), nullable=True),
         sa.Column("rank_in_cluster", sa.Integer(), nullable=True),
         sa.Column("score", sa.Double(), nullable=True),
         sa.Column("terms", sa.JSON(), nullable=True),
         sa.PrimaryKeyConstraint("defect_id"),
     )
-    with op.batch_alter_table("members", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_members_cell"), ["cell"], unique=False)
-        batch_op.create_index(batch_op.f("ix_members_cluster_id"), ["cluster_id"], unique=False)
-
+    op.create_index("ix_members_cell", "members", ["cell"])
+    op.create_index("ix_members_cluster_id", "members", ["cluster_id"])
     op.create_table(
         "placements",
-        sa.Column("report", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
-        sa.Column("place", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("report", NUMBER, autoincrement=False, nullable=False),
+        sa.Column("place", NUMBER, nullable=False),
         sa.Column("settled", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("report"),
     )
-    with op.batch_alter_table("placements", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_placements_place"), ["place"], unique=False)
-
+    op.create_index("ix_placements_place", "placements", ["place"])
     op.create_table(
         "policies",
-        sa.Column("version", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
+        sa.Column("version", NUMBER, autoincrement=False, nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.Column("actor", sa.Text(), nullable=False),
         sa.Column("body", sa.LargeBinary(), nullable=True),
@@ -233,7 +203,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "reporters",
-        sa.Column("report", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
+        sa.Column("report", NUMBER, autoincrement=False, nullable=False),
         sa.Column("channel", sa.Text(), nullable=True),
         sa.Column("sender", sa.Text(), nullable=True),
         sa.Column("token_hash", sa.Text(), nullable=True),
@@ -248,13 +218,11 @@ def upgrade() -> None:
         sa.Column("erased_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("report"),
     )
-    with op.batch_alter_table("reporters", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_reporters_announced"), ["announced"], unique=False)
-        batch_op.create_index(batch_op.f("ix_reporters_token_hash"), ["token_hash"], unique=False)
-
+    op.create_index("ix_reporters_announced", "reporters", ["announced"])
+    op.create_index("ix_reporters_token_hash", "reporters", ["token_hash"])
     op.create_table(
         "reports",
-        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
+        sa.Column("number", NUMBER, autoincrement=False, nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
@@ -274,22 +242,20 @@ def upgrade() -> None:
         sa.Column("survey", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("number"),
     )
-    with op.batch_alter_table("reports", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_reports_id"), ["id"], unique=True)
-        batch_op.create_index(batch_op.f("ix_reports_photo_key"), ["photo_key"], unique=False)
-        batch_op.create_index(batch_op.f("ix_reports_received_at"), ["received_at"], unique=False)
-        batch_op.create_index(batch_op.f("ix_reports_survey"), ["survey"], unique=False)
-
+    op.create_index("ix_reports_id", "reports", ["id"], unique=True)
+    op.create_index("ix_reports_photo_key", "reports", ["photo_key"])
+    op.create_index("ix_reports_received_at", "reports", ["received_at"])
+    op.create_index("ix_reports_survey", "reports", ["survey"])
     op.create_table(
         "rulings",
-        sa.Column("report", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
+        sa.Column("report", NUMBER, autoincrement=False, nullable=False),
         sa.Column("ruling", sa.Text(), nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("report"),
     )
     op.create_table(
         "segmentations",
-        sa.Column("report", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
+        sa.Column("report", NUMBER, autoincrement=False, nullable=False),
         sa.Column("road_fraction", sa.Double(), nullable=False),
         sa.Column("tile_road_fraction", sa.Double(), nullable=True),
         sa.Column("mask_png", sa.LargeBinary(), nullable=False),
@@ -298,8 +264,8 @@ def upgrade() -> None:
     )
     op.create_table(
         "sightings",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
-        sa.Column("report", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", NUMBER, autoincrement=False, nullable=False),
+        sa.Column("report", NUMBER, nullable=False),
         sa.Column("report_id", sa.Text(), nullable=False),
         sa.Column("damage_class", sa.Text(), nullable=False),
         sa.Column("confidence", sa.Double(), nullable=True),
@@ -309,20 +275,18 @@ def upgrade() -> None:
         sa.Column("claim", sa.Text(), nullable=True),
         sa.Column("length_m", sa.Double(), nullable=True),
         sa.Column("area_m2", sa.Double(), nullable=True),
-        sa.Column("lineage", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("lineage", NUMBER, nullable=False),
         sa.Column("defect_id", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
-    with op.batch_alter_table("sightings", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_sightings_claim"), ["claim"], unique=False)
-        batch_op.create_index(batch_op.f("ix_sightings_defect_id"), ["defect_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_sightings_lineage"), ["lineage"], unique=False)
-        batch_op.create_index(batch_op.f("ix_sightings_report"), ["report"], unique=False)
-
+    op.create_index("ix_sightings_claim", "sightings", ["claim"])
+    op.create_index("ix_sightings_defect_id", "sightings", ["defect_id"])
+    op.create_index("ix_sightings_lineage", "sightings", ["lineage"])
+    op.create_index("ix_sightings_report", "sightings", ["report"])
     op.create_table(
         "stale_areas",
-        sa.Column("low", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
-        sa.Column("high", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
+        sa.Column("low", NUMBER, autoincrement=False, nullable=False),
+        sa.Column("high", NUMBER, autoincrement=False, nullable=False),
         sa.PrimaryKeyConstraint("low", "high"),
     )
     op.create_table(
@@ -338,10 +302,8 @@ def upgrade() -> None:
         sa.Column("holds", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("work_order_id", "position"),
     )
-    with op.batch_alter_table("stops", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_stops_defect_id"), ["defect_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_stops_holds"), ["holds"], unique=False)
-
+    op.create_index("ix_stops_defect_id", "stops", ["defect_id"])
+    op.create_index("ix_stops_holds", "stops", ["holds"])
     op.create_table(
         "surveys",
         sa.Column("id", sa.Text(), autoincrement=False, nullable=False),
@@ -355,21 +317,17 @@ def upgrade() -> None:
         sa.Column("video_start", sa.DateTime(), nullable=True),
         sa.Column("track_name", sa.Text(), nullable=False),
         sa.Column("track", sa.LargeBinary(), nullable=True),
-        sa.Column("stored_bytes", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("stored_bytes", NUMBER, nullable=False),
         sa.Column("video_digest", sa.Text(), nullable=True),
         sa.Column("frames_total", sa.Integer(), nullable=True),
         sa.Column("frames_done", sa.Integer(), nullable=False),
         sa.Column("message", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
-    with op.batch_alter_table("surveys", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_surveys_state"), ["state"], unique=False)
-
+    op.create_index("ix_surveys_state", "surveys", ["state"])
     op.create_table(
         "tasks",
-        sa.Column(
-            "sequence", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False
-        ),
+        sa.Column("sequence", NUMBER, autoincrement=False, nullable=False),
         sa.Column("stage", sa.Text(), nullable=False),
         sa.Column("tries", sa.Integer(), nullable=False),
         sa.Column("dead", sa.Boolean(), nullable=False),
@@ -378,35 +336,29 @@ def upgrade() -> None:
     )
     op.create_table(
         "update_cursor",
-        sa.Column(
-            "sequence", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False
-        ),
+        sa.Column("sequence", NUMBER, autoincrement=False, nullable=False),
         sa.PrimaryKeyConstraint("sequence"),
     )
     op.create_table(
         "updates",
-        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
-        sa.Column("report", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("number", NUMBER, autoincrement=False, nullable=False),
+        sa.Column("report", NUMBER, nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.Column("stage", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("number"),
     )
-    with op.batch_alter_table("updates", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_updates_at"), ["at"], unique=False)
-        batch_op.create_index(batch_op.f("ix_updates_report"), ["report"], unique=False)
-
+    op.create_index("ix_updates_at", "updates", ["at"])
+    op.create_index("ix_updates_report", "updates", ["report"])
     op.create_table(
         "views",
-        sa.Column("turn", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
-        sa.Column("report", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("cube", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("turn", NUMBER, autoincrement=False, nullable=False),
+        sa.Column("report", NUMBER, nullable=False),
+        sa.Column("cube", NUMBER, nullable=False),
         sa.Column("fingerprint", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("turn"),
     )
-    with op.batch_alter_table("views", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_views_cube"), ["cube"], unique=False)
-        batch_op.create_index(batch_op.f("ix_views_report"), ["report"], unique=True)
-
+    op.create_index("ix_views_cube", "views", ["cube"])
+    op.create_index("ix_views_report", "views", ["report"], unique=True)
     op.create_table(
         "webhooks",
         sa.Column("id", sa.Text(), autoincrement=False, nullable=False),
@@ -415,7 +367,7 @@ def upgrade() -> None:
         sa.Column("types", sa.JSON(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("paused", sa.Boolean(), nullable=False),
-        sa.Column("cursor", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("cursor", NUMBER, nullable=False),
         sa.Column("due_at", sa.DateTime(), nullable=False),
         sa.Column("lease", sa.Text(), nullable=True),
         sa.Column("failures", sa.Integer(), nullable=False),
@@ -425,7 +377,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "work_orders",
-        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
+        sa.Column("number", NUMBER, autoincrement=False, nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("cluster_id", sa.Text(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
@@ -441,7 +393,6 @@ def upgrade() -> None:
         sa.Column("closed_by", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("number"),
     )
-    with op.batch_alter_table("work_orders", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_work_orders_cluster_id"), ["cluster_id"], unique=True)
-        batch_op.create_index(batch_op.f("ix_work_orders_id"), ["id"], unique=True)
-        batch_op.create_index(batch_op.f("ix_work_orders_state"), ["state"], unique=False)
+    op.create_index("ix_work_orders_cluster_id", "work_orders", ["cluster_id"], unique=True)
+    op.create_index("ix_work_orders_id", "work_orders", ["id"], unique=True)
+    op.create_index("ix_work_orders_state", "work_orders", ["state"])
