@@ -121,7 +121,8 @@ def test_a_segmenter_from_training_to_its_page(city, tmp_path):
         mask = tmp_path / "road/masks" / path.parent.name / f"{path.stem}.png"
         mask.parent.mkdir(parents=True, exist_ok=True)
         Image.open(path).convert("L").point(lambda grey: grey > 70).save(mask)
-    plan = recipe_file(tmp_path, task="segmenter", architecture="test_resnet", damage=[], road=["road"], epochs=5)
+    quick = {"architecture": "test_resnet", "epochs": 8, "learning_rate": 0.02}
+    plan = recipe_file(tmp_path, task="segmenter", damage=[], road=["road"], **quick)
     roadtriage("train", plan, "--data", tmp_path, "--out", tmp_path / "run")
     roadtriage("export", tmp_path / "run", "--data", tmp_path, "--models", tmp_path / "models", "--max-drop", 1)
     model = newest_model(tmp_path / "models", "road_segmenter")

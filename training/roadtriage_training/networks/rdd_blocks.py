@@ -75,5 +75,5 @@ class _Codebook(nn.Module):
         distances = (points**2).sum(2, keepdim=True) - 2 * points @ self.codewords.T + (self.codewords**2).sum(1)
         shares = (-self.sharpness * distances).softmax(dim=2).transpose(1, 2)
         residuals = shares @ points - shares.sum(2, keepdim=True) * self.codewords
-        change: torch.Tensor = features * self.gain(self.norm(residuals).mean(dim=1))
-        return features + change
+        scaled: torch.Tensor = features * (1 + self.gain(self.norm(residuals).mean(dim=1)))
+        return scaled
