@@ -84,7 +84,9 @@ def train(recipe: Recipe, data_folder: Path, run: Path) -> None:
             state = {"network": network.state_dict(), "average": average, "optimiser": optimiser.state_dict()}
             checkpoints.save(run, state | {"recipe": recipe.model_dump(mode="json"), "step": step, "seconds": seconds})
             rate, mean_loss = len(losses) * recipe.batch_size / (seconds - saved_at), sum(losses) / len(losses)
-            log.info("%3.0f%%  epoch %.1f  loss %.3f  %.1f photos/s", 100 * progress(), epochs(), mean_loss, rate)
+            log.info(
+                "%3.0f%%  epoch %.1f  loss %.3f  %.1f photos/s", min(100, 100 * progress()), epochs(), mean_loss, rate
+            )
             losses, saved_at = [], seconds
 
 
