@@ -30,6 +30,7 @@ TO_UPRIGHT = {
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = None  # `open_photo` applies MAX_PIXELS instead.
+_pillows_open = Image.open  # Ultralytics replaces it with one that meets a bad file by installing another package.
 # Damaged tags count as missing, and Pillow's warnings about them name no file.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")
 
@@ -53,7 +54,7 @@ def open_photo(data: bytes) -> Image.Image:
     """Reads the header alone, so that a refusal costs no decoding."""
     check_size(len(data))
     try:
-        image = Image.open(io.BytesIO(data), formats=FORMATS)
+        image = _pillows_open(io.BytesIO(data), formats=FORMATS)
     except UnidentifiedImageError:
         raise UnreadableError("The file is not a JPEG, PNG, WebP or HEIC photo, or its header is cut off.") from None
     except Exception as error:  # Codecs raise many types for one cause.

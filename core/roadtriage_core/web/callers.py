@@ -27,7 +27,14 @@ Key = Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
 SessionToken = Annotated[str | None, Depends(_COOKIE)]
 
 
-def _caller(context: ContextDep, key: Key, session: SessionToken) -> Caller | None:
+def _caller(request: Request, context: ContextDep, key: Key, session: SessionToken) -> Caller | None:
+    if not hasattr(request.state, "caller"):  # `admit` has asked already for an upload.
+        request.state.caller = _identify(context, key, session)
+    caller: Caller | None = request.state.caller
+    return caller
+
+
+def _identify(context: Context, key: Key, session: SessionToken) -> Caller | None:
     """A wrong key is refused even where none is needed, so that its owner finds out."""
     if key is None:
         return authenticate(context, session, Kind.SESSION) if session else None
@@ -61,5 +68,5 @@ async def admit(request: Request, endpoint: Callable[..., object]) -> None:
     hints = get_type_hints(endpoint, include_extras=True).values()
     for needed, scope in zip((Submitter, Reader, Operator, Admin), Scope, strict=True):
         if needed in hints:
-            given = await _context(request), await _BEARER(request), await _COOKIE(request)
+            given = request, await _context(request), await _BEARER(request), await _COOKIE(request)
             await _needing(scope)(await run_in_threadpool(_caller, *given))
