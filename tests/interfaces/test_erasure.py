@@ -7,7 +7,9 @@ from roadtriage_core.errors import OutageError
 from roadtriage_core.photos import key_of
 from roadtriage_core.tables.ingest import reports
 from roadtriage_core.tables.log import events
+from roadtriage_ingest.intake import Intake
 from roadtriage_ingest.reporting.erasure import sweep
+from roadtriage_ingest.submission import Submission
 from tests.interfaces.support import INTAKE, drop, eventually, new_photo, new_place, post_report, progress
 from tests.serving import serving
 
@@ -50,6 +52,17 @@ def test_erasing_leaves_the_defect_and_nothing_of_the_reporter(server):
     assert post_report(server.admin, photo, **fields).json() == {"id": report_id, "repeat": True}
     assert erase(server, report_id) == 204 and files_of(server, photo) == []
     assert server.admin.get(f"{INTAKE}/reports/{report_id}/reporter").json()["erased_at"]
+
+
+def test_a_photo_that_is_erased_while_another_report_brings_it_is_kept(server):
+    photo, intake = new_photo(), Intake(server.context)
+    first = post_report(server.admin, photo, **new_place()).json()["id"]
+    progress(server, first)
+    draft = intake.prepare(Submission("again", photo, **new_place()))
+    assert erase(server, first) == 204 and not files_of(server, photo)
+    intake.commit([draft], background=False)
+    sweep(server.context)
+    assert server.context.photos.original(key_of(photo)) == photo
 
 
 def test_a_photo_stays_while_another_report_uses_it(server):

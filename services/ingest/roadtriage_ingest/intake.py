@@ -19,6 +19,7 @@ from roadtriage_core.errors import UnreadableError
 from roadtriage_core.ids import short_id
 from roadtriage_core.position import position_problem
 from roadtriage_core.tables.ingest import reports
+from roadtriage_core.tables.reporters import erasures
 from roadtriage_ingest.metadata import Metadata, read_metadata
 from roadtriage_ingest.submission import Submission
 
@@ -38,6 +39,7 @@ class Draft:
 
     source: str
     row: dict[str, Any]
+    photo: Path | bytes | None
     attached: list[tuple[Table, dict[str, Any]]] = field(default_factory=list)
     """Rows of other tables that commit with a new report. Each gets its number as `report`."""
 
@@ -69,16 +71,24 @@ class Intake:
         identity = {"id": submission.sender_id or digest, "digest": digest, "source": submission.source}
         camera = submission.camera or tags.camera
         rest = {"closed": submission.closed, "camera": camera and asdict(camera), "survey": submission.survey}
-        return Draft(submission.source, identity | photo | content | rest)
+        return Draft(submission.source, identity | photo | content | rest, submission.photo)
 
     def commit(self, prepared: Sequence[Draft | Receipt], *, background: bool) -> list[Receipt]:
         """Stores the drafts in this order. One that is stored already changes nothing, unless it has since closed."""
         with self._context.database.write() as connection:
             batch = _Batch(connection, [item for item in prepared if isinstance(item, Draft)])
             receipts = [batch.add(item) if isinstance(item, Draft) else item for item in prepared]
+            fresh = [it for it, receipt in zip(prepared, receipts, strict=True) if not receipt.repeat]
+            self._store_again_if_erased(connection, [it for it in fresh if isinstance(it, Draft)])
             logged = events.append(connection, batch.write(), background=background)
         self._context.bus.publish(logged)
         return receipts
+
+    def _store_again_if_erased(self, connection: Connection, drafts: list[Draft]) -> None:
+        """Erasing another report with the same photo may have removed it since `prepare`. Both hold one lock."""
+        photos = {draft.row["photo_key"]: draft.photo for draft in drafts if draft.row["photo_key"]}
+        for row in among(connection, sql.select(erasures.c.photo_key).distinct(), erasures.c.photo_key, photos):
+            self._store_photo(photos[row.photo_key])
 
     def _store_photo(self, photo: Path | bytes | None) -> tuple[dict[str, Any], Metadata]:
         if photo is None:

@@ -62,10 +62,11 @@ def sweep(context: Context) -> None:
 
 
 def discard_unused(context: Context, photo_keys: Collection[str]) -> None:
-    with context.database.read() as connection:
+    with context.database.write() as connection:
+        lock(connection, reports.name)  # No report may take up a photo between the check and its removal.
         used = among(connection, sql.select(reports.c.photo_key), reports.c.photo_key, photo_keys)
-    for key in set(photo_keys) - {row.photo_key for row in used}:
-        context.photos.remove(key)
+        for key in set(photo_keys) - {row.photo_key for row in used}:
+            context.photos.remove(key)
 
 
 def _empty_write_ahead_log(context: Context) -> bool:
