@@ -16,5 +16,5 @@ def run(data: Path) -> list[tuple[str, str, str]]:
         )
     return [
         (f"`run` on {PHOTOS:,} photos: peak memory", f"{cost.peak_mb:.0f} MB", "1 GB"),
-        ("the same: photos a second, with start-up", f"{PHOTOS / cost.seconds:.1f}", "15"),
+        ("the same: photos a second, with start-up", f"{PHOTOS / cost.wall_s:.1f}", "15"),
     ]

@@ -19,15 +19,15 @@ def run(data: Path) -> list[tuple[str, str, str]]:
         out = ("--out", folder / "out")
         small, large = real_photos(data, SMALL_PHOTOS), phone_photos(data, PHONE_PHOTOS, folder)
         one_photo = locate(small[:1], folder / "one.csv")
-        rows.append(("`roadtriage --help`", f"{min(command('--help').seconds for _ in range(3)):.2f} s", "0.2 s"))
+        rows.append(("`roadtriage --help`", f"{min(command('--help').wall_s for _ in range(3)):.2f} s", "0.2 s"))
         rows.append(
-            ("`run` on one photo", f"{min(command('run', one_photo, *out).seconds for _ in range(3)):.2f} s", "2 s")
+            ("`run` on one photo", f"{min(command('run', one_photo, *out).wall_s for _ in range(3)):.2f} s", "2 s")
         )
         houston = command("run", data / "requests/houston_2019.csv", "--include-closed", *out)
-        rows.append(("`run` on 5,750 Houston requests", f"{houston.seconds:.1f} s", "15 s"))
+        rows.append(("`run` on 5,750 Houston requests", f"{houston.wall_s:.1f} s", "15 s"))
         for what, photos in (("about 640 px", small), ("12 megapixels", large)):
-            few = command("run", locate(photos[:START_UP_PHOTOS], folder / "few.csv"), *out).seconds
-            whole = command("run", locate(photos, folder / "all.csv"), *out).seconds
+            few = command("run", locate(photos[:START_UP_PHOTOS], folder / "few.csv"), *out).wall_s
+            whole = command("run", locate(photos, folder / "all.csv"), *out).wall_s
             rate, peer = (len(photos) - START_UP_PHOTOS) / (whole - few), _stock_yolo_rate(photos[:PEER_PHOTOS])
             start_up = whole - len(photos) / rate
             measured = f"{rate / peer:.2f}x: {rate:.1f} photos/s to {peer:.1f}; start-up {start_up:.1f} s"

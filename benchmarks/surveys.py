@@ -2,31 +2,21 @@
 
 import json
 import math
-import os
-import subprocess
-import sys
-import time
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from benchmarks.simulation import Ground, Shot, drone_photo, east_north_m, gpx, write_video
+from benchmarks.workloads import command
 from roadtriage_core import images
 from roadtriage_core.arrays import Floats
 
 START = datetime(2024, 5, 1, 10, tzinfo=UTC)
 SPEED_M_S, RATE = 50 / 3.6, 30
 PATCH_M, PATCH_PX = 4, 512
-
-
-class Cost(NamedTuple):
-    wall_s: float
-    cpu_s: float
-    peak_mb: float
 
 
 def run(data: Path) -> list[tuple[str, str, str]]:
@@ -45,7 +35,7 @@ def video(data: Path, folder: Path, lengths_s: tuple[int, int]) -> list[tuple[st
         path = folder / f"{length_s}.mp4"
         write_video(path, map(ground.seen, shots), RATE, START, preset="superfast", b="16M")
         path.with_suffix(".gpx").write_bytes(gpx([(n, n * SPEED_M_S, -4) for n in range(length_s + 1)], START))
-        costs.append(_run([path], folder / "out"))
+        costs.append(command("run", path, "--out", folder / "out"))
     (short, long), added_s = costs, lengths_s[1] - lengths_s[0]
     speed = f"{lengths_s[1] / long.wall_s:.1f}x real time, start-up included"
     cpu = f"{(long.cpu_s - short.cpu_s) / added_s:.2f} core-seconds for each further second"
@@ -63,7 +53,7 @@ def drone(data: Path, folder: Path, count: int) -> list[tuple[str, str, str]]:
     for n, path in enumerate(paths):
         shot = Shot(16 + 11 * n, -22, 27, yaw_deg=90 + 2 * (-1) ** n, size_wh=(5472, 3648))
         path.write_bytes(drone_photo(ground.seen(shot), shot))
-    one, all_of_them = _run(paths[:1], folder / "out"), _run(paths, folder / "out")
+    one, all_of_them = (command("run", *frames, "--out", folder / "out") for frames in (paths[:1], paths))
     wall_s, cpu_s = ((all_of_them[i] - one[i]) / (count - 1) for i in (0, 1))
     features = json.loads((folder / "out" / "defects.geojson").read_text())["features"]
     found_m = np.array([east_north_m(*it["geometry"]["coordinates"][::-1]) for it in features]).reshape(-1, 2)
@@ -95,17 +85,3 @@ def _pavement(data: Path, rows: int, columns: int) -> tuple[Ground, Floats]:
             x, y = np.abs(flips_xy - np.array(line.split()[1:3], float))
             centres_m.append(((column + x) * PATCH_M, -(row + y) * PATCH_M))
     return Ground(rgb, PATCH_M / PATCH_PX), np.array(centres_m)
-
-
-def _run(inputs: list[Path], out: Path) -> Cost:
-    """The peak is read from /proc, since a child's `ru_maxrss` starts from its parent's."""
-    script = (
-        "import pathlib, sys; from roadtriage_cli.main import main; code = main(sys.argv[1:]);"
-        "print(pathlib.Path('/proc/self/status').read_text()); sys.exit(code)"
-    )
-    command = [sys.executable, "-c", script, "run", *map(str, inputs), "--out", str(out)]
-    started_s, before = time.perf_counter(), os.times()
-    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    wall_s, after = time.perf_counter() - started_s, os.times()
-    cpu_s = after.children_user + after.children_system - before.children_user - before.children_system
-    return Cost(wall_s, cpu_s, int(printed.partition("VmHWM:")[2].split()[0]) / 1000)

@@ -16,7 +16,8 @@ PHONE_WH = (4032, 3024)
 
 
 class Cost(NamedTuple):
-    seconds: float
+    wall_s: float
+    cpu_s: float
     peak_mb: float
 
 
@@ -59,12 +60,12 @@ def locate(photos: Sequence[Path], table: Path) -> Path:
 
 
 def command(*arguments: object) -> Cost:
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [Path(sys.executable).with_name("roadtriage"), *map(str, arguments)], stdout=subprocess.DEVNULL
+    """Runs `roadtriage`. The peak is read from /proc, since a child's `ru_maxrss` starts from its parent's."""
+    script = (
+        "import atexit; atexit.register(lambda: print(open('/proc/self/status').read()));import roadtriage_cli.__main__"
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise RuntimeError(f"roadtriage {arguments} ended with status {process.returncode}")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+    started_s, before = time.perf_counter(), os.times()
+    printed = subprocess.check_output([sys.executable, "-c", script, *map(str, arguments)], text=True)
+    wall_s, after = time.perf_counter() - started_s, os.times()
+    cpu_s = after.children_user + after.children_system - before.children_user - before.children_system
+    return Cost(wall_s, cpu_s, int(printed.partition("VmHWM:")[2].split()[0]) / 1024)

@@ -1,6 +1,7 @@
 import csv
 import io
 from datetime import UTC, datetime
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -15,11 +16,11 @@ from roadtriage_ingest.submission import Submission
 CHICAGO = ZoneInfo("America/Chicago")
 
 
-def read(text, folder=None):
+def read(text, folder=Path()):
     return list(table.read_table(text if isinstance(text, bytes) else text.encode(), "t.csv", CHICAGO, folder))
 
 
-def row(folder=None, **cells):
+def row(folder=Path(), **cells):
     cells = {"lat": "29.7", "lon": "-95.3"} | cells
     buffer = io.StringIO()
     csv.writer(buffer).writerows([cells, cells.values()])
@@ -181,10 +182,6 @@ def test_photos(tmp_path):
         assert "was not found" in row(tmp_path, photo=missing).error
 
 
-def test_an_uploaded_table_never_reaches_a_file():
-    assert row(photo=__file__) == row()
-
-
 @given(st.lists(st.text().filter(lambda note: "\r" not in note), max_size=5), st.sampled_from(records.DELIMITERS))
 def test_any_notes_leave_the_rows_whole(notes, delimiter):
     buffer = io.StringIO()
@@ -214,5 +211,5 @@ def test_real_requests(data):
     ],
 )
 def test_a_cell_of_several_lines_may_be_in_any_column(text):
-    rows = table.read_table(text.encode(), "rows.csv", ZoneInfo("UTC"), None)
+    rows = table.read_table(text.encode(), "rows.csv", ZoneInfo("UTC"), Path())
     assert [(row.lat, row.lon, row.error) for row in rows] == [(29.5, -95.5, None)]

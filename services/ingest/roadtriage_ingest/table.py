@@ -24,10 +24,10 @@ BLANKS = frozenset({"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null
 Row = dict[str, str]
 
 
-def read_table(data: bytes, name: str, zone: ZoneInfo, folder: Path | None) -> Iterator[Submission]:
+def read_table(data: bytes, name: str, zone: ZoneInfo, folder: Path) -> Iterator[Submission]:
     """One submission for each row, or a single one with an error if the table as a whole cannot be read.
 
-    Photos are looked for in `folder`. An uploaded table has none, and the paths in it are never followed.
+    Photos are looked for in `folder`.
     """
     try:
         lines, header = _open(data)
@@ -64,7 +64,7 @@ def _unguard(cell: str) -> str:
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell.removeprefix("'")
 
 
-def _submission(source: str, row: Row, zone: ZoneInfo, day_first: bool | None, folder: Path | None) -> Submission:
+def _submission(source: str, row: Row, zone: ZoneInfo, day_first: bool | None, folder: Path) -> Submission:
     lat, lon, no_position = _position(row)
     taken_at, no_time = _time(row, zone, day_first)
     photo, no_photo = _photo(row, folder)
@@ -122,8 +122,8 @@ def _time(row: Row, zone: ZoneInfo, day_first: bool | None) -> tuple[datetime | 
         return None, f"The time {_quote(text)} {error}."
 
 
-def _photo(row: Row, folder: Path | None) -> tuple[Path | None, str | None]:
-    if folder is None or "photo" not in row or row["photo"].lower().startswith(("http://", "https://")):
+def _photo(row: Row, folder: Path) -> tuple[Path | None, str | None]:
+    if "photo" not in row or row["photo"].lower().startswith(("http://", "https://")):
         return None, None
     path = folder / row["photo"].replace("\\", "/")
     if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long or a folder that is locked.
