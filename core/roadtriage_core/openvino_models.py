@@ -4,6 +4,8 @@ import sys
 import threading
 from pathlib import Path
 
+import numpy as np
+
 from roadtriage_core.arrays import Floats, Pixels
 from roadtriage_core.errors import OutageError, UserError
 from roadtriage_core.inference import versions
@@ -12,6 +14,8 @@ from roadtriage_core.inference import versions
 sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
 
 import openvino  # noqa: E402
+
+_first_inference = threading.Lock()
 
 
 class OpenVinoModel:
@@ -31,6 +35,9 @@ class OpenVinoModel:
             config["INFERENCE_PRECISION_HINT"] = precision  # type: ignore[assignment]
         self._compiled = core.compile_model(network, "CPU", config)
         self._local = threading.local()
+        # OpenVINO's first call sets up a table that other threads wait for while they hold the GIL, which it needs.
+        with _first_inference:
+            self.infer(np.zeros((self.side_px, self.side_px, 3), np.uint8))
 
     def infer(self, image: Pixels) -> tuple[Floats, str]:
         try:
