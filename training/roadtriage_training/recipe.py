@@ -61,6 +61,7 @@ class Recipe(_Table):
     crop_px: int | None = Field(None, ge=64, multiple_of=32, description="A cheaper window for most of the run.")
     finish_share: float = Field(0.15, ge=0, le=1, description="The end of the run that sees whole, unmixed photos.")
     minutes: float | None = Field(None, gt=0)
+    clock: Literal["wall", "cpu"] = Field("wall", description="With `cpu`, `minutes` are core-minutes.")
     epochs: float | None = Field(None, gt=0)
     seed: int = 0
     batch_size: int = Field(12, ge=2)

@@ -58,9 +58,10 @@ def train(recipe: Recipe, data_folder: Path, run: Path) -> None:
     def progress() -> float:
         return seconds / 60 / recipe.minutes if recipe.minutes else epochs() / (recipe.epochs or 1)
 
+    clock = time.process_time if recipe.clock == "cpu" else time.monotonic
     losses, saved_at = [], seconds
     while progress() < 1:
-        started = time.monotonic()
+        started = clock()
         for group in optimiser.param_groups:
             group["lr"] = group["peak_lr"] * min(1, (step + 1) / WARM_UP_STEPS) * (1 - 0.98 * progress())
         batch = batches.next(finishing=progress() >= 1 - recipe.finish_share)
@@ -79,7 +80,7 @@ def train(recipe: Recipe, data_folder: Path, run: Path) -> None:
             if value.is_floating_point():
                 average[name].lerp_(value, max(1 - AVERAGE_DECAY, 9 / (9 + step)))
         losses.append(loss.item())
-        seconds += time.monotonic() - started
+        seconds += clock() - started
         if seconds - saved_at >= SAVE_EVERY_S or progress() >= 1:
             state = {"network": network.state_dict(), "average": average, "optimiser": optimiser.state_dict()}
             checkpoints.save(run, state | {"recipe": recipe.model_dump(mode="json"), "step": step, "seconds": seconds})
