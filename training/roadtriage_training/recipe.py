@@ -48,15 +48,17 @@ class Augmentation(_Table):
     mixup: float = Field(0.0, ge=0, le=1)
     cutmix: float = Field(0.0, ge=0, le=1)
     fmix: float = Field(0.0, ge=0, le=1)
+    stretch: float = Field(0.0, ge=0, le=1)
 
 
 class Recipe(_Table):
     task: Literal["detector", "segmenter", "bridge"]
     architecture: str = Field(description="A timm backbone, or one of the other names in docs/training.md.")
     without: tuple[str, ...] = Field((), description="Parts of a research detector to switch off.")
-    start_from: str | None = Field(None, description="Weights to fine-tune: `shipped`, or the path of a model.onnx.")
+    start_from: str | None = Field(None, description="Weights to go on from: `shipped`, a model.onnx or a run.")
     pretrained: bool = Field(True, description="Start a timm backbone from its ImageNet weights.")
     frozen_stages: int = Field(2, ge=0, description="Backbone stages after the stem that keep their weights.")
+    drop_path: float = Field(0.0, ge=0, lt=1, description="The chance that the backbone's last block is skipped.")
     side_px: int = Field(ge=64, multiple_of=32, description="The model's input size.")
     crop_px: int | None = Field(None, ge=64, multiple_of=32, description="A cheaper window for most of the run.")
     finish_share: float = Field(0.15, ge=0, le=1, description="The end of the run that sees whole, unmixed photos.")
@@ -68,6 +70,8 @@ class Recipe(_Table):
     learning_rate: float = Field(2e-3, gt=0)
     backbone_learning_rate: float = Field(6e-4, ge=0)
     weight_decay: float = Field(0.05, ge=0)
+    average_steps: int = Field(500, gt=0, description="The model is the average of about this many last steps.")
+    street_share: float = Field(0.42, gt=0, lt=1, description="Of a segmenter's pictures, those with a road mask.")
     damage: tuple[str, ...] = Field((), description="Folders of photos with boxes, under the data folder.")
     road: tuple[str, ...] = Field((), description="Folders of photos with road masks.")
     no_road: tuple[str, ...] = Field((), description="Folders of pictures that show no road.")

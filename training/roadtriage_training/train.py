@@ -12,14 +12,13 @@ from roadtriage_training import checkpoints
 from roadtriage_training.data.damage_batches import DamageBatches
 from roadtriage_training.data.folders import Data, load_data
 from roadtriage_training.data.road_batches import RoadBatches
-from roadtriage_training.export.onnx_file import load_weights
+from roadtriage_training.export.onnx_file import read_weights
 from roadtriage_training.networks.architectures import Network, build
 from roadtriage_training.networks.backbone import avoid_slow_cpu_kernels
 from roadtriage_training.recipe import SHIPPED, Recipe
 from roadtriage_training.repository import newest_model
 
 WARM_UP_STEPS = 100
-AVERAGE_DECAY = 0.998
 SAVE_EVERY_S = 60
 
 log = logging.getLogger(__name__)
@@ -78,7 +77,7 @@ def train(recipe: Recipe, data_folder: Path, run: Path) -> None:
         step += 1
         for name, value in network.state_dict().items():
             if value.is_floating_point():
-                average[name].lerp_(value, max(1 - AVERAGE_DECAY, 9 / (9 + step)))
+                average[name].lerp_(value, max(1 / recipe.average_steps, 9 / (9 + step)))
         losses.append(loss.item())
         seconds += clock() - started
         if seconds - saved_at >= SAVE_EVERY_S or progress() >= 1:
@@ -96,7 +95,13 @@ def _first_network(recipe: Recipe, data: Data) -> Network:
         return build(recipe, data.damage + data.road)
     network = build(recipe)
     shipped = recipe.start_from == SHIPPED
-    load_weights(network, newest_model(shipped_repository(), recipe.model_name) if shipped else Path(recipe.start_from))
+    path = newest_model(shipped_repository(), recipe.model_name) if shipped else Path(recipe.start_from)
+    weights = checkpoints.load(path)["average"] if path.is_dir() else read_weights(path)
+    shapes = {name: value.shape for name, value in network.state_dict().items()}
+    needed = {name for name, parameter in network.named_parameters() if parameter.requires_grad}
+    if needed - weights.keys() or any(shapes.get(name) != value.shape for name, value in weights.items()):
+        raise UserError(f"Cannot start from {path}: it is no run, FP32 or FP16 export of the recipe's architecture.")
+    network.load_state_dict(weights, strict=False)
     return network
 
 

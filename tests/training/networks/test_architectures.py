@@ -8,7 +8,7 @@ from torchvision.ops import deform_conv2d
 from roadtriage_core.errors import UserError
 from roadtriage_core.openvino_models import OpenVinoModel
 from roadtriage_training.data.samples import Sample
-from roadtriage_training.export.onnx_file import load_weights, to_onnx
+from roadtriage_training.export.onnx_file import read_weights, to_onnx
 from roadtriage_training.networks.anchor_boxes import cell_centres
 from roadtriage_training.networks.architectures import build
 from roadtriage_training.networks.issd import DeformableSeparable
@@ -63,7 +63,7 @@ def test_trains_a_step_and_serves_the_same_output(tmp_path, fields):
     path, images = tmp_path / "model.onnx", given["image"].numpy()
     onnx.save(to_onnx(network, plan), path)
     reloaded = build(plan).eval()
-    load_weights(reloaded, path)
+    reloaded.load_state_dict(read_weights(path), strict=False)
     with torch.no_grad():
         expected = network(given["image"]).numpy()
         np.testing.assert_array_equal(reloaded(given["image"]), expected)
@@ -88,6 +88,14 @@ def test_the_loss_pulls_the_decoded_box_onto_its_label(architecture):
     boxes_xyxy, scores = network.decode(output, 128)
     assert boxes_xyxy[0, :, scores[0, 0].argmax()].tolist() == pytest.approx([0.25, 0.35, 0.55, 0.85], abs=0.02)
     assert scores[0, 0].max() > 0.5 > scores[1].max()
+
+
+def test_a_box_that_shrinks_to_nothing_keeps_the_loss_finite():
+    plan = recipe(architecture="rdd-yolov5", side_px=128)
+    network = build(plan)
+    output = [torch.full((2, 27, cells, cells), -30.0, requires_grad=True) for cells in (16, 8, 4)]
+    network.loss(output, batch(plan)).backward()
+    assert all(level.grad.isfinite().all() for level in output)
 
 
 def test_rdd_yolov5_has_the_parameters_of_its_papers_table():

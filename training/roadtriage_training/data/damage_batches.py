@@ -16,6 +16,7 @@ STREET_SHARE = 0.06
 NO_ROAD_SHARE = 0.02
 MIN_VISIBLE_SHARE = 0.2
 MIN_BOX_PX = 3
+MAX_LOG_STRETCH = 0.45
 GREY = 114
 
 
@@ -38,10 +39,12 @@ class DamageBatches:
         self._labelled = np.array([recipe.labelled(sample.source) for sample in self._samples])
         self._unboxed = np.array([sample.unboxed_damage for sample in self._samples])
         self._labelled[self._unboxed] = False
+        self._stretch = 0.0
         self.epoch_size = len(data.damage)
 
     def next(self, *, finishing: bool) -> dict[str, torch.Tensor]:
         recipe = self._recipe
+        self._stretch = 0.0 if finishing else recipe.augmentation.stretch
         side_px = recipe.side_px if finishing else recipe.crop_px or recipe.side_px
         firsts = [self._draw(self._weights) for _ in range(recipe.batch_size)]
         pictures, labels = zip(*(self._picture(first, side_px, finishing) for first in firsts), strict=True)
@@ -92,6 +95,8 @@ class DamageBatches:
         if len(turned) and rng.random() < 0.75:
             focus_xy = turned[rng.integers(len(turned))].reshape(2, 2).mean(axis=0)
         photo_wh = self._recipe.side_px * np.exp(rng.uniform(*np.log(zoom)) + rng.uniform(-0.12, 0.12, 2))
+        if self._stretch and rng.random() < self._stretch:  # As from a higher or a lower camera.
+            photo_wh[1] *= np.exp(rng.uniform(-MAX_LOG_STRETCH, MAX_LOG_STRETCH))
         place = augment.placement(rng, photo_wh, window_wh, focus_xy)
         picture = self._appearance(augment.warp(self._pixels(sample), place @ turn, window_wh, fill=GREY))
         whole = boxes.transform(turned, place)

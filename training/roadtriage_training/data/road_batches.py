@@ -27,11 +27,12 @@ class RoadBatches:
         self._pixels = PixelCache()
         self._from_above = [s for s in data.damage if recipe.source(s.source).top_down and len(s.labels)]
         self._greenery = [patch for sample in data.damage for patch in _green_patches(self._pixels(sample))]
+        rest = 1 - recipe.street_share
         kinds = [
-            (self._street, 0.42, data.road),
-            (self._damage, 0.27, data.damage),
-            (self._no_road, 0.26, data.no_road),
-            (self._aerial, 0.05, self._from_above and self._greenery),
+            (self._street, recipe.street_share, data.road),
+            (self._damage, rest * 27 / 58, data.damage),
+            (self._no_road, rest * 26 / 58, data.no_road),
+            (self._aerial, rest * 5 / 58, self._from_above and self._greenery),
         ]
         self._kinds = [(draw, share) for draw, share, available in kinds if available]
         self.epoch_size = len(data.road) + len(data.damage) + len(data.no_road)

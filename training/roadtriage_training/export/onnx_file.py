@@ -75,15 +75,10 @@ def scale_odds(model: onnx.ModelProto, factors: Floats) -> None:
     )
 
 
-def load_weights(network: torch.nn.Module, path: Path) -> None:
-    """Starts a network from an FP32 or FP16 file that `to_onnx` made."""
+def read_weights(path: Path) -> dict[str, torch.Tensor]:
+    """By their state-dict names, from an FP32 or FP16 file that `to_onnx` made."""
     try:
         tensors = onnx.load(path).graph.initializer
     except (OSError, DecodeError) as error:
         raise UserError(f"Cannot start from {path}: {error}") from error
-    weights = {each.name.removesuffix(HALF_SUFFIX): torch.tensor(numpy_helper.to_array(each)) for each in tensors}
-    shapes = {name: value.shape for name, value in network.state_dict().items()}
-    needed = {name for name, parameter in network.named_parameters() if parameter.requires_grad}
-    if needed - weights.keys() or any(shapes.get(name) != value.shape for name, value in weights.items()):
-        raise UserError(f"Cannot start from {path}: it is not an FP32 or FP16 export of the recipe's architecture.")
-    network.load_state_dict(weights, strict=False)
+    return {each.name.removesuffix(HALF_SUFFIX): torch.tensor(numpy_helper.to_array(each)) for each in tensors}

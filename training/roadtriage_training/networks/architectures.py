@@ -39,4 +39,4 @@ def build(recipe: Recipe, photos: Sequence[Sample] = ()) -> Network:
 
 def _backbone(recipe: Recipe, download: bool) -> Backbone:
     frozen_stages = recipe.frozen_stages if recipe.pretrained else 0
-    return Backbone(recipe.architecture, pretrained=download, frozen_stages=frozen_stages)
+    return Backbone(recipe.architecture, pretrained=download, frozen_stages=frozen_stages, drop_path=recipe.drop_path)

@@ -13,12 +13,14 @@ from roadtriage_core.errors import UserError
 class Backbone(nn.Module):
     """Gives features at strides 2, 4, 8, 16 and 32."""
 
-    def __init__(self, name: str, *, pretrained: bool, frozen_stages: int) -> None:
+    def __init__(self, name: str, *, pretrained: bool, frozen_stages: int, drop_path: float) -> None:
         super().__init__()
         if not timm.is_model(name) or ("." in name and name not in timm.list_pretrained()):
             raise UserError(f"`{name}` is not a known architecture; docs/training.md lists them.")
         try:
-            self.body = timm.create_model(name, pretrained=pretrained, features_only=True)
+            self.body = timm.create_model(
+                name, pretrained=pretrained, features_only=True, drop_path_rate=drop_path or None
+            )
         except (OSError, RuntimeError) as error:
             raise UserError(f"Cannot make the backbone `{name}`, or fetch its ImageNet weights: {error}") from error
         self.channels: list[int] = self.body.feature_info.channels()

@@ -24,6 +24,7 @@ OBJECTNESS_GAINS = (4.0, 1.0, 0.4)
 BOX_GAIN, CLASS_GAIN = 0.05, 0.025
 MAX_ANCHOR_RATIO = 4
 LABEL_SMOOTHING = 0.1
+MIN_SIDE_SHARE = 1e-4  # The loss takes a box's aspect ratio, which a side of zero makes undefined.
 
 
 class RddYolov5(Detector):
@@ -99,7 +100,8 @@ class RddYolov5(Detector):
 
 def _boxes_xyxy(rows: torch.Tensor, anchors: torch.Tensor) -> torch.Tensor:
     centre = anchors[:, :2] + (2 * rows[..., :2].sigmoid() - 1) * anchors[:, 4:]
-    return corners(torch.cat([centre, (2 * rows[..., 2:4].sigmoid()) ** 2 * anchors[:, 2:4]], dim=-1))
+    size = (2 * rows[..., 2:4].sigmoid()) ** 2 * anchors[:, 2:4]
+    return corners(torch.cat([centre, size + MIN_SIDE_SHARE], dim=-1))
 
 
 def _responsible(truth_cxcywh: torch.Tensor, anchors: torch.Tensor) -> tuple[torch.Tensor, ...]:
