@@ -1,8 +1,11 @@
 """The collaborators of a stage, with the back end of each seam chosen by its setting."""
 
 import threading
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 
 from roadtriage_core import events
@@ -14,6 +17,8 @@ from roadtriage_core.photos import Photos
 from roadtriage_core.schema import require_current
 from roadtriage_core.settings import Settings
 from roadtriage_core.store import BucketStore, FolderStore
+
+MAX_IN_HAND = 64  # The events at the front of a lane, which the last process may have been examining when it ended.
 
 
 @dataclass
@@ -81,7 +86,8 @@ def _open_bus(settings: Settings, database: Database) -> Bus:
             return events.unfinished(connection)
 
     bus = LocalBus(unfinished)
-    bus.publish(unfinished())
+    place_in_lane: defaultdict[object, Iterator[int]] = defaultdict(count)
+    bus.publish([replace(it, again=next(place_in_lane[it.stage, it.background]) < MAX_IN_HAND) for it in unfinished()])
     return bus
 
 

@@ -4,18 +4,20 @@ import threading
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import cache, lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
 from sqlalchemy import Column, Connection, Row, Table
-from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 
 from roadtriage_core.errors import OutageError
 
 Record = Row[*tuple[Any, ...]]
-MAX_PARAMETERS = 10_000
+MAX_PARAMETERS = 8192
+MAX_PREPARED = 500
 # Both ends notice within a minute that the other has vanished, so a lost node does not keep its locks.
 POSTGRESQL_DEFAULTS = {
     "application_name": "roadtriage",
@@ -27,6 +29,7 @@ POSTGRESQL_DEFAULTS = {
     "options": "-c tcp_keepalives_idle=30 -c tcp_keepalives_interval=10 -c tcp_keepalives_count=3 -c jit=off",
 }
 TOO_LARGE, READ_ONLY = "54", "25006"  # SQLSTATEs: the first is the statement's own fault, the second a failover's.
+_LOCK = sql.select(sql.func.pg_advisory_xact_lock(sql.bindparam("key", type_=sql.BigInteger)))
 
 
 class Database:
@@ -36,7 +39,7 @@ class Database:
         self.engine = sql.create_engine(
             url, pool_size=8, max_overflow=-1 if self._embedded else 16, pool_use_lifo=True, hide_parameters=True
         )
-        self._reader = self.engine
+        self._reader = self._glancer = self.engine
         self.name = url.set(query={}).render_as_string(hide_password=True)
         # SQLite's own waiting sleeps and polls; a lock hands over at once.
         self._one_writer = threading.Lock() if self._embedded else nullcontext()
@@ -44,6 +47,8 @@ class Database:
             sql.event.listen(self.engine, "connect", lambda driver, _: _configure_sqlite(driver, durable))
         else:
             self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
+            self._glancer = self.engine.execution_options(isolation_level="AUTOCOMMIT")
+            sql.event.listen(self.engine, "connect", lambda driver, _: setattr(driver, "prepared_max", MAX_PREPARED))
 
     @classmethod
     def in_file(cls, path: Path, *, durable: bool = True) -> "Database":
@@ -63,6 +68,12 @@ class Database:
             yield connection
             if not self._embedded:
                 connection.commit()  # After a rollback, psycopg would prepare all its statements again.
+
+    @contextmanager
+    def glance(self) -> Iterator[Connection]:
+        """For reads that need not agree with each other. Having no transaction saves two round trips."""
+        with self._outages(), self._glancer.connect() as connection:
+            yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -101,40 +112,62 @@ def _configure_sqlite(driver: Any, durable: bool) -> None:
 def lock(connection: Connection, name: str) -> None:
     """Makes transactions that take the same name run one at a time, as all of SQLite's do anyway."""
     if connection.dialect.name == "postgresql":
-        connection.execute(sql.select(sql.func.pg_advisory_xact_lock(zlib.crc32(f"roadtriage.{name}".encode()))))
+        connection.execute(_LOCK, {"key": zlib.crc32(f"roadtriage.{name}".encode())})
 
 
 def next_number(connection: Connection, column: Column[int]) -> int:
     """The number after the column's highest. It stays free until the commit, so numbers follow the order of commits."""
     lock(connection, column.table.name)
-    return (connection.scalar(sql.select(sql.func.max(column))) or 0) + 1
+    return (connection.scalar(_highest(column)) or 0) + 1
 
 
 def among(
-    connection: Connection, statement: Any, column: sql.ColumnElement[Any], values: Iterable[Any]
+    connection: Connection, statement: Any, column: sql.ColumnElement[Any], values: Iterable[Any], **parameters: Any
 ) -> list[Record]:
-    """Runs a select, update or delete where `column` is one of any number of values, and gives the rows, if any."""
+    """Runs a select, update or delete where `column` is one of any number of values, and gives the rows, if any.
+
+    A table stands for selecting all its columns. That, or a statement made once, takes half the time of a new one.
+    """
     ordered = sorted(set(values))
     rows: list[Record] = []
     for start in range(0, len(ordered), MAX_PARAMETERS):
-        result = connection.execute(statement.where(column.in_(ordered[start : start + MAX_PARAMETERS])))
+        part = ordered[start : start + MAX_PARAMETERS]
+        # Padded to a power of two, since a database plans the statement again for each length of list.
+        part += part[-1:] * ((1 << (len(part) - 1).bit_length()) - len(part))
+        result = connection.execute(_restricted(statement, column), {"among": part, **parameters})
         rows += result.all() if result.returns_rows else []
     return rows
 
 
 def insert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
     if rows:
-        connection.execute(table.insert(), rows)
+        connection.execute(_insert(table), rows)
 
 
 def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
     """Inserts rows, and sets the given columns of those whose primary key exists."""
-    if not rows:
-        return
-    statement: Any = sqlite.insert(table)
-    if connection.dialect.name == "postgresql":
-        from sqlalchemy.dialects import postgresql  # Slow to import, and only loaded anyway on PostgreSQL.
+    if rows:
+        connection.execute(_upsert(connection.dialect.name, table, tuple(rows[0])), rows)
 
-        statement = postgresql.insert(table)
-    values = {name: statement.excluded[name] for name in rows[0]}
-    connection.execute(statement.on_conflict_do_update(index_elements=table.primary_key, set_=values), rows)
+
+@cache
+def _highest(column: Column[int]) -> Any:
+    return sql.select(sql.func.max(column))
+
+
+@lru_cache(512)
+def _restricted(statement: Any, column: sql.ColumnElement[Any]) -> Any:
+    whole = sql.select(statement) if isinstance(statement, Table) else statement
+    return whole.where(column.in_(sql.bindparam("among", expanding=True)))
+
+
+@cache
+def _insert(table: Table) -> Any:
+    return table.insert()
+
+
+@cache
+def _upsert(dialect: str, table: Table, names: tuple[str, ...]) -> Any:
+    statement = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)  # PostgreSQL's is slow to import.
+    values = {name: statement.excluded[name] for name in names}
+    return statement.on_conflict_do_update(index_elements=table.primary_key, set_=values)

@@ -31,7 +31,7 @@ def replay(context: Context, sequences: Collection[int] | None) -> list[events.E
         raise UserError(f"There is no dead letter {', '.join(map(str, unknown))}.")
     chosen = [dead[sequence] for sequence in sorted(dead if sequences is None else set(sequences))]
     with context.database.write() as connection:
-        revive = log.tasks.update().values(dead=False, tries=0, error=None)
+        revive = log.tasks.update().values(dead=False, tries=0, crashes=0, error=None)
         among(connection, revive, log.tasks.c.sequence, (event.sequence for event in chosen))
     context.bus.publish(chosen)
     return chosen

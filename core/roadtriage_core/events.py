@@ -1,7 +1,7 @@
 """The event log. A result and its events commit together, and an event is a task until its stage has handled it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
@@ -53,6 +53,8 @@ class Event:
     message: Any
     background: bool
     """Part of an import or a survey, which waits while anything else does."""
+    again: bool = field(default=False, compare=False)
+    """It may have been in the hands of a process that ended."""
 
     @property
     def type(self) -> str:
@@ -92,7 +94,9 @@ def append(connection: Connection, messages: Sequence[Message], *, background: b
         for e in logged
     ]
     insert(connection, events, rows)
-    work = [{"sequence": e.sequence, "stage": e.stage, "tries": 0, "dead": False} for e in logged if e.stage]
+    work = [
+        {"sequence": e.sequence, "stage": e.stage, "tries": 0, "crashes": 0, "dead": False} for e in logged if e.stage
+    ]
     insert(connection, tasks, work)
     return logged
 

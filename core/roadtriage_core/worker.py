@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from datetime import datetime
 from typing import Any, Protocol, Self
 
@@ -12,7 +13,7 @@ import sqlalchemy as sql
 from google.protobuf.message import Message
 from sqlalchemy import Connection
 
-from roadtriage_core import events
+from roadtriage_core import crashes, events
 from roadtriage_core.bus import Bus, Lane
 from roadtriage_core.database import Database, among
 from roadtriage_core.errors import OutageError
@@ -23,10 +24,14 @@ from roadtriage_core.tables.log import tasks
 RETRY_DELAYS_S = (1.0, 5.0, 30.0, 120.0)
 OUTAGE_DELAY_S = 2.0
 BACKGROUND_SLICE_S = 0.3
+RANKING = "prioritise"
+# Ranking costs the same for one change as for many, so in a rush it rests and lets them gather. A lone one never waits.
+REST_PER_EVENT_S, MAX_REST_S = 0.1, 1.0
 
 ALIVE = sql.select(tasks.c.sequence, logged_events.c.at).where(
     logged_events.c.sequence == tasks.c.sequence, ~tasks.c.dead
 )
+FINISH = tasks.delete().returning(tasks.c.sequence)
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +69,8 @@ class Workers:
         # Later stages go first, so that a photo is finished while it is still decoded.
         lanes = [Lane(s.name, background, s.batch_size) for background in (False, True) for s in reversed(stages)]
         # In an import, ranking comes last instead: each area is then clustered once and not for every batch.
-        self._lanes = sorted(lanes, key=lambda lane: lane.background and lane.stage == "prioritise")
+        self._lanes = sorted(lanes, key=lambda lane: lane.background and lane.stage == RANKING)
+        self._resting_until = 0.0
         self._stopping = threading.Event()
         self._threads = [threading.Thread(target=self._serve, name=f"worker-{n}", daemon=True) for n in range(threads)]
 
@@ -81,9 +87,12 @@ class Workers:
 
     def step(self, timeout_s: float = 0) -> bool:
         """Handles one batch on this thread, and says whether there was one."""
-        batch = self._bus.take(self._lanes, timeout_s)
+        resting = bool(self._threads) and time.monotonic() < self._resting_until
+        batch = self._bus.take([it for it in self._lanes if not (resting and it.stage == RANKING)], timeout_s)
         if not batch:
             return False
+        if batch[0].stage == RANKING and not batch[0].background:
+            self._resting_until = time.monotonic() + min(REST_PER_EVENT_S * (len(batch) - 1), MAX_REST_S)
         in_hand = deque(batch)
         try:
             self._handle(self._stages[str(batch[0].stage)], in_hand)
@@ -111,7 +120,8 @@ class Workers:
             if due.get(event.sequence) == event.at:
                 del due[event.sequence]  # A batch may hold an event twice.
                 try:
-                    findings[event.sequence] = stage.examine(event.message)
+                    with crashes.watched(self._database, event) if event.again else nullcontext():
+                        findings[event.sequence] = stage.examine(event.message)
                 except OutageError as error:
                     outage = error
                 except Exception as error:
@@ -134,7 +144,7 @@ class Workers:
 
     def _due(self, batch: Iterable[Event]) -> dict[int, datetime]:
         """The time tells an event from one that had its number before the database was restored from a backup."""
-        with self._database.read() as connection:
+        with self._database.glance() as connection:
             return {
                 it.sequence: it.at for it in among(connection, ALIVE, tasks.c.sequence, (e.sequence for e in batch))
             }
@@ -145,7 +155,7 @@ class Workers:
         try:
             with self._database.write() as connection:
                 # Of two workers that were given the same event, only the one that removes its task writes anything.
-                removed = among(connection, tasks.delete().returning(tasks.c.sequence), tasks.c.sequence, findings)
+                removed = among(connection, FINISH, tasks.c.sequence, findings)
                 ours = [findings[sequence] for sequence in sorted(row.sequence for row in removed)]
                 messages = stage.record(connection, ours) if ours else []
                 logged = events.append(connection, messages, background=background)
@@ -165,9 +175,8 @@ class Workers:
         about = {"stage": event.stage, "sequence": event.sequence, "subject": event.subject}
         log.error("Stage %s failed on event %d", event.stage, event.sequence, exc_info=error, extra=about)
         failed = tasks.update().where(tasks.c.sequence == event.sequence)
-        failed = failed.values(
-            tries=tasks.c.tries + 1, dead=tasks.c.tries >= len(self._retry_delays_s), error=repr(error)
-        )
+        last_try = 0 if isinstance(error, crashes.CrashError) else len(self._retry_delays_s)
+        failed = failed.values(tries=tasks.c.tries + 1, dead=tasks.c.tries >= last_try, error=repr(error))
         with self._database.write() as connection:
             task = connection.execute(failed.returning(tasks.c.tries, tasks.c.dead)).first()
         if task is None:

@@ -2,9 +2,11 @@
 
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
+from roadtriage.v1.events_pb2 import DefectOpened
 from roadtriage_core import dead_letters, worker
 from roadtriage_core.context import open_context
 from roadtriage_core.errors import OutageError, UserError
@@ -136,3 +138,21 @@ def test_a_message_from_before_a_restore_is_not_taken_for_its_successor(context)
     context.bus.publish(stale + fresh)
     work(context, stage, lambda: not unfinished(context))
     assert stage.recorded == ["new"]
+
+
+def test_a_rush_is_ranked_in_few_batches_and_a_lone_change_at_once(context, monkeypatch):
+    monkeypatch.setattr(worker, "REST_PER_EVENT_S", 600)
+    monkeypatch.setattr(worker, "MAX_REST_S", 600)
+    batches = []
+    stage = SimpleNamespace(name="prioritise", batch_size=100, examine=id)
+    stage.record = lambda _, findings: batches.append(len(findings)) or []
+    with Workers([stage], context.database, context.bus, 1):
+        for count in (1, 2):
+            send(context, DefectOpened())
+            wait_for(lambda count=count: len(batches) == count)
+        send(context, *[DefectOpened()] * 50)
+        wait_for(lambda: max(batches) > 1)
+        send(context, DefectOpened())
+        time.sleep(0.3)
+        assert batches[:2] == [1, 1]
+        assert sum(batches) < 53

@@ -133,13 +133,16 @@ class NatsBus:
             source = await jetstream.pull_subscribe_bind(wire.consumer_name(lane), wire.WORK)
             try:
                 while client.is_connected:
-                    while self._fetched.waiting(lane):
+                    while (room := self._room(lane)) <= 0:
                         self._wanted[lane].clear()
                         await self._wanted[lane].wait()
-                    await self._accept(await _next_batch(source, min(lane.batch_size, MAX_PREFETCH)), lane)
+                    await self._accept(await _next_batch(source, room), lane)
             finally:
                 with suppress(*FAILURES):
                     await source.unsubscribe()
+
+    def _room(self, lane: Lane) -> int:
+        return min(lane.batch_size, MAX_PREFETCH) - self._fetched.waiting(lane)
 
     async def _accept(self, messages: list[Msg], lane: Lane) -> None:
         batch = []
@@ -157,7 +160,7 @@ class NatsBus:
 
     async def _ask_for_more(self) -> None:
         for lane, wanted in self._wanted.items():
-            if not self._fetched.waiting(lane):
+            if self._room(lane) > 0:
                 wanted.set()
 
     async def _answer(self, events: Sequence[Event], delay_s: float | None) -> None:

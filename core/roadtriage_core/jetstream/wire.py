@@ -85,7 +85,8 @@ def decode(message: Msg, lane: Lane) -> Event:
     found = message.headers or {}
     try:
         body = TYPES[found["ce-type"]].FromString(message.data)
-        event = Event(int(found["ce-sequence"]), datetime.fromisoformat(found["ce-time"]), body, lane.background)
+        at, again = datetime.fromisoformat(found["ce-time"]), message.metadata.num_delivered > 1
+        event = Event(int(found["ce-sequence"]), at, body, lane.background, again)
     except (KeyError, DecodeError) as error:
         raise ValueError(f"It is not an event: {error!r}") from error
     if event.stage != lane.stage or not 0 < event.sequence < 2**63:

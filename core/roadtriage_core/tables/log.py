@@ -21,6 +21,7 @@ tasks = Table(
     key("sequence"),
     required("stage", Text),
     required("tries", Integer),
+    required("crashes", Integer),
     required("dead", Boolean),
     optional("error", Text),
 )

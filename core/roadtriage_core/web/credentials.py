@@ -31,6 +31,7 @@ class Kind(StrEnum):
 
 
 LIFETIMES = {Kind.SESSION: timedelta(days=7), Kind.LINK: timedelta(minutes=5)}
+_BY_DIGEST = sql.select(credentials).where(credentials.c.digest == sql.bindparam("digest"))
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,12 @@ def issue(
 
 
 def find(connection: Connection, token: str, *kinds: Kind) -> Record | None:
-    row = connection.execute(sql.select(credentials).where(credentials.c.digest == _digest(token))).first()
+    row = connection.execute(_BY_DIGEST, {"digest": _digest(token)}).first()
     return row if row and row.kind in kinds and not (row.expires_at and row.expires_at < datetime.now(UTC)) else None
 
 
 def authenticate(context: Context, token: str, kind: Kind = Kind.KEY) -> Caller | None:
-    with context.database.read() as connection:
+    with context.database.glance() as connection:
         row = find(connection, token, kind)
     return Caller(row.name, frozenset(map(Scope, row.scopes))) if row else None
 

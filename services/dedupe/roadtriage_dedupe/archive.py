@@ -22,6 +22,8 @@ SAVE_EVERY_S = 10
 SAVE_AFTER_GROWTH = 1.1  # Keeps the cost of saving in proportion to the number of photos added.
 DIGEST_BYTES = 32
 
+_NEWER = sql.select(views).where(views.c.turn > sql.bindparam("turn")).order_by(views.c.turn)
+
 log = logging.getLogger(__name__)
 
 
@@ -39,8 +41,7 @@ class PictureArchive:
             if self._last is None:
                 self._restore(connection)
             if len(self._index) < turn:
-                newer = sql.select(views).where(views.c.turn > len(self._index)).order_by(views.c.turn)
-                for rows in connection.execute(newer).partitions(10_000):
+                for rows in connection.execute(_NEWER, {"turn": len(self._index)}).partitions(10_000):
                     self._index.add([row.fingerprint for row in rows])
                     self._last = rows[-1]
             # Turns count from 1 without gaps, so a picture's position in the index gives its turn.

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-import sqlalchemy as sql
 from google.protobuf.message import Message
 from sqlalchemy import Connection
 
@@ -24,7 +23,7 @@ Columns = dict[str, Any]
 def store_defects(connection: Connection, defects: list[Defect], defect_before: dict[int, str]) -> list[Message]:
     """`defect_before` gives the defect that each of the affected sightings belonged to."""
     rows = {defect.id: _columns(defect) for defect in defects}
-    stored = among(connection, sql.select(table), table.c.id, {*rows, *defect_before.values()})
+    stored = among(connection, table, table.c.id, {*rows, *defect_before.values()})
     before = {row.id: dict(row._mapping) for row in stored}
     heirs: defaultdict[str, Counter[str]] = defaultdict(Counter)
     messages: list[Message] = []

@@ -20,6 +20,7 @@ from roadtriage_dedupe.grouping import Sighting
 from roadtriage_dedupe.matching import Match, same_damage
 
 INDIRECT_TRUST = 0.25  # So that what two frames' own pixels prove is joined first.
+_IN_ORDER = sql.select(detections).order_by(detections.c.id)
 Same = list[tuple[int, int, float]]
 
 
@@ -130,6 +131,6 @@ def _families(found: list[Record]) -> list[str]:
 
 def _detections(connection: Connection, numbers: Collection[int]) -> defaultdict[int, list[Record]]:
     found: defaultdict[int, list[Record]] = defaultdict(list)
-    for row in among(connection, sql.select(detections).order_by(detections.c.id), detections.c.report, numbers):
+    for row in among(connection, _IN_ORDER, detections.c.report, numbers):
         found[row.report].append(row)
     return found

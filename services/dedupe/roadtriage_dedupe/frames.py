@@ -32,9 +32,7 @@ _WHOLE = np.array([[0.0, 0, 1, 1]])
 
 def stored_matches(connection: Connection, numbers: Collection[int]) -> dict[tuple[int, int], Record]:
     ends = (matches.c.report, matches.c.other)
-    return {
-        (row.report, row.other): row for end in ends for row in among(connection, sql.select(matches), end, numbers)
-    }
+    return {(row.report, row.other): row for end in ends for row in among(connection, matches, end, numbers)}
 
 
 class Frames:

@@ -34,7 +34,8 @@ _columns = [reports.c[name] for name in ("number", "photo_key", "asset", "lat", 
 VIEWS = sql.select(*_columns, views.c.turn, views.c.fingerprint).join(views, views.c.report == reports.c.number)
 VIEWS = VIEWS.where(reports.c.photo_key.is_not(None))  # An erased photo takes no further part.
 VIEW = VIEWS.where(views.c.report == sql.bindparam("number"))
-NEARBY = VIEWS.where(views.c.cube.in_(sql.bindparam("cubes", expanding=True)), views.c.turn < sql.bindparam("turn"))
+EARLIER = VIEWS.where(views.c.turn < sql.bindparam("turn"))
+SETTLE = placements.update().values(settled=True)
 MASK = sql.select(segmentations.c.mask_png).where(segmentations.c.report == sql.bindparam("number"))
 
 
@@ -54,11 +55,11 @@ class Match:
         self._context, self._archive = context, archive
 
     def examine(self, message: PhotoRegistered) -> Finding:
-        with self._context.database.read() as connection:
+        with self._context.database.glance() as connection:
             own = connection.execute(VIEW, {"number": message.report.number}).one()
             reach_m = self._context.settings.match_radius_m + _accuracy_m(own) + MAX_ACCURACY_M
             cubes = geo.cubes_within(own.lat, own.lon, reach_m)
-            nearby = list(connection.execute(NEARBY, {"cubes": cubes, "turn": own.turn}))
+            nearby = among(connection, EARLIER, views.c.cube, cubes, turn=own.turn)
             turns = self._archive.near(connection, own.turn, own.fingerprint)[:MAX_COPIES]
             alike = among(connection, VIEWS, views.c.turn, turns)
         neighbours, _ = self._by_distance(own, nearby)
@@ -72,7 +73,7 @@ class Match:
         found = {(f.number, other): match for f in findings for other, match in f.matches.items()}
         upsert(connection, matches, [{"report": a, "other": b} | _match_columns(it) for (a, b), it in found.items()])
         _join_places(connection, list(found))
-        among(connection, placements.update().values(settled=True), placements.c.report, numbers)
+        among(connection, SETTLE, placements.c.report, numbers)
         original_of = {copy: original for finding in findings for copy, original in finding.original_of.items()}
         upsert(connection, copies, [{"report": copy, "original": original} for copy, original in original_of.items()])
         relink(connection, numbers)
@@ -115,7 +116,7 @@ class Match:
     def _road(self, row: Record) -> Bools | None:
         if row.asset != Asset.ROAD:
             return None
-        with self._context.database.read() as connection:
+        with self._context.database.glance() as connection:
             return decode_mask(connection.execute(MASK, {"number": row.number}).scalar_one())
 
 
@@ -139,7 +140,7 @@ def _match_columns(match: matching.Match) -> dict[str, object]:
 
 
 def _join_places(connection: Connection, pairs: list[tuple[int, int]]) -> None:
-    rows = among(connection, sql.select(placements), placements.c.report, (number for pair in pairs for number in pair))
+    rows = among(connection, placements, placements.c.report, (number for pair in pairs for number in pair))
     place = {row.report: row.place for row in rows}
     for a, b in pairs:
         first, later = sorted((place[a], place[b]))

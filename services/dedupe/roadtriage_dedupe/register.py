@@ -21,11 +21,16 @@ from roadtriage_dedupe.evidence import relink
 from roadtriage_dedupe.matching import FINGERPRINT_BYTES, fingerprint
 from roadtriage_dedupe.regroup import LOCK, regroup
 
-PROGRESS = sql.select(reports, inspections.c.model, views.c.turn, placements.c.place).select_from(
-    reports.outerjoin(inspections, inspections.c.report == reports.c.number)
-    .outerjoin(views, views.c.report == reports.c.number)
-    .outerjoin(placements, placements.c.report == reports.c.number)
+PROGRESS = (
+    sql.select(reports, inspections.c.model, views.c.turn, placements.c.place)
+    .select_from(
+        reports.outerjoin(inspections, inspections.c.report == reports.c.number)
+        .outerjoin(views, views.c.report == reports.c.number)
+        .outerjoin(placements, placements.c.report == reports.c.number)
+    )
+    .order_by(reports.c.number)
 )
+FORGET = views.update().values(fingerprint=bytes(FINGERPRINT_BYTES))
 
 
 class Finding(NamedTuple):
@@ -47,7 +52,7 @@ class Register:
     def record(self, connection: Connection, findings: list[Finding]) -> list[Message]:
         lock(connection, LOCK)
         found = {finding.report.number: finding for finding in findings}
-        rows = among(connection, PROGRESS.order_by(reports.c.number), reports.c.number, found)
+        rows = among(connection, PROGRESS, reports.c.number, found)
         # A photo that has not reached the detector yet comes here again once it has.
         ready = [row for row in rows if row.model or not row.photo_key]
         new = {row.number: row for row in ready if row.photo_key and not row.position_problem and row.turn is None}
@@ -61,7 +66,7 @@ class Register:
             ]
             insert(connection, views, registered)
         erased = (row.number for row in ready if row.turn is not None and not row.photo_key)
-        among(connection, views.update().values(fingerprint=bytes(FINGERPRINT_BYTES)), views.c.report, erased)
+        among(connection, FORGET, views.c.report, erased)
         relink(connection, [row.number for row in ready if row.turn is not None])
         changes = regroup(connection, [row.number for row in ready if row.number not in new])
         return [*changes, *(PhotoRegistered(report=found[number].report) for number in new)]

@@ -17,6 +17,10 @@ from roadtriage_dedupe.grouping import Decision, Link, Sighting, group, lineages
 
 LOCK = "dedupe"
 
+_peer = stored.anchors.alias()
+_DECIDED_WITH = sql.select(_peer.c.sighting).where(_peer.c.decision == stored.anchors.c.decision)
+_LINEAGES = sql.select(stored.sightings.c.lineage).distinct()
+
 
 def regroup(connection: Connection, numbers: Collection[int]) -> list[Message]:
     """Call it with LOCK held, after anything about these reports has changed. Gives the events that follow."""
@@ -29,7 +33,7 @@ def regroup(connection: Connection, numbers: Collection[int]) -> list[Message]:
     changed = set(numbers)
     sightings = fresh + [Sighting(*row[: len(Sighting._fields)]) for row in before if row.report not in changed]
     ids = {sighting.id for sighting in sightings}
-    all_links = among(connection, sql.select(stored.links), stored.links.c.sighting, ids)
+    all_links = among(connection, stored.links, stored.links.c.sighting, ids)
     links = [Link(*row) for row in all_links if row.other in ids]
     decisions = _decisions(connection, ids)
     defects, lineage = group(sightings, links, decisions), lineages(sightings, links, decisions)
@@ -46,31 +50,24 @@ def _tied_sightings(connection: Connection, numbers: Collection[int], fresh: lis
     """Every stored sighting in the lineage of one that these reports had, or are now tied to."""
     table, links, anchors = stored.sightings, stored.links, stored.anchors
     ids = [sighting.id for sighting in fresh]
-    peer = anchors.alias()
     neighbours = [
-        *among(connection, sql.select(links.c.other), links.c.sighting, ids),
-        *among(connection, sql.select(links.c.sighting), links.c.other, ids),
-        *among(
-            connection,
-            sql.select(peer.c.sighting).where(peer.c.decision == anchors.c.decision),
-            anchors.c.sighting,
-            ids,
-        ),
+        *(row.other for row in among(connection, links, links.c.sighting, ids)),
+        *(row.sighting for row in among(connection, links, links.c.other, ids)),
+        *(row.sighting for row in among(connection, _DECIDED_WITH, anchors.c.sighting, ids)),
     ]
-    lineage = sql.select(table.c.lineage).distinct()
     found = [
-        *among(connection, lineage, table.c.report, numbers),
-        *among(connection, lineage, table.c.id, (row[0] for row in neighbours)),
-        *among(connection, lineage, table.c.claim, (sighting.claim for sighting in fresh if sighting.claim)),
+        *among(connection, _LINEAGES, table.c.report, numbers),
+        *among(connection, _LINEAGES, table.c.id, neighbours),
+        *among(connection, _LINEAGES, table.c.claim, (sighting.claim for sighting in fresh if sighting.claim)),
     ]
-    return among(connection, sql.select(table), table.c.lineage, (row.lineage for row in found))
+    return among(connection, table, table.c.lineage, (row.lineage for row in found))
 
 
 def _decisions(connection: Connection, ids: Collection[int]) -> list[Decision]:
     sides: defaultdict[str, dict[int, int]] = defaultdict(dict)
-    for row in among(connection, sql.select(stored.anchors), stored.anchors.c.sighting, ids):
+    for row in among(connection, stored.anchors, stored.anchors.c.sighting, ids):
         sides[row.decision][row.sighting] = row.side
-    rows = among(connection, sql.select(stored.decisions), stored.decisions.c.id, sides)
+    rows = among(connection, stored.decisions, stored.decisions.c.id, sides)
     return [
         Decision(DecisionMade.FromString(row.body), sides[row.id]) for row in sorted(rows, key=lambda r: (r.at, r.id))
     ]

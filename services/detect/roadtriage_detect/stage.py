@@ -23,6 +23,8 @@ from roadtriage_detect.tiling import TiledDetector
 DETECTORS = {Asset.ROAD: ROAD_DETECTOR, Asset.BRIDGE: BRIDGE_DETECTOR}
 SAME_BOX_IOU = 0.3
 
+_EARLIER = sql.select(detections, sql.exists().where(anchors.c.sighting == detections.c.id).label("decided"))
+
 
 class Detect:
     name = "detect"
@@ -57,11 +59,10 @@ class Detect:
         """A photo that is examined again, by a new model say, keeps each detection that a person decided about."""
         lock(connection, self.name)
         latest = {found.report.number: found for found in findings}
-        inspected = among(connection, sql.select(inspections), inspections.c.report, latest)
+        inspected = among(connection, inspections, inspections.c.report, latest)
         last_index = {row.report: row.last_index for row in inspected}
         before: defaultdict[int, list[Record]] = defaultdict(list)
-        decided = sql.exists().where(anchors.c.sighting == detections.c.id).label("decided")
-        for row in among(connection, sql.select(detections, decided), detections.c.report, last_index):
+        for row in among(connection, _EARLIER, detections.c.report, last_index):
             before[row.report].append(row)
         rows, summaries, gone = [], [], []
         for number, found in latest.items():

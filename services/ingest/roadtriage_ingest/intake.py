@@ -23,6 +23,8 @@ from roadtriage_core.tables.reporters import erasures
 from roadtriage_ingest.metadata import Metadata, read_metadata
 from roadtriage_ingest.submission import Submission
 
+_ERASED = sql.select(erasures.c.photo_key).distinct()
+
 
 @dataclass(frozen=True)
 class Receipt:
@@ -87,7 +89,7 @@ class Intake:
     def _store_again_if_erased(self, connection: Connection, drafts: list[Draft]) -> None:
         """Erasing another report with the same photo may have removed it since `prepare`. Both hold one lock."""
         photos = {draft.row["photo_key"]: draft.photo for draft in drafts if draft.row["photo_key"]}
-        for row in among(connection, sql.select(erasures.c.photo_key).distinct(), erasures.c.photo_key, photos):
+        for row in among(connection, _ERASED, erasures.c.photo_key, photos):
             self._store_photo(photos[row.photo_key])
 
     def _store_photo(self, photo: Path | bytes | None) -> tuple[dict[str, Any], Metadata]:
@@ -117,7 +119,7 @@ class _Batch:
         self._connection = connection
         self._next_number, self._now = next_number(connection, reports.c.number), datetime.now(UTC)
         ids = (name for draft in drafts for name in (draft.row["id"], _second_id(draft.row)))
-        stored = among(connection, sql.select(reports), reports.c.id, ids)
+        stored = among(connection, reports, reports.c.id, ids)
         self._known: dict[str, dict[str, Any]] = {row.id: dict(row._mapping) for row in stored}
         self._new: list[dict[str, Any]] = []
         self._attached: list[tuple[Table, dict[str, Any]]] = []

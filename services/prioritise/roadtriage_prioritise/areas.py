@@ -24,6 +24,8 @@ _inside = (members.c.cell >= sql.bindparam("low"), members.c.cell < sql.bindpara
 _ONE_TOO_MANY = sql.select(members.c.cell).where(*_inside).limit(1).offset(sql.bindparam("most"))
 # The smallest first, so that a new defect does not wait until a whole city has been ranked again.
 _NEXT_STALE = sql.select(stale_areas).order_by(stale_areas.c.high - stale_areas.c.low, stale_areas.c.low).limit(1)
+_starting_inside = stale_areas.c.low.between(sql.bindparam("first"), sql.bindparam("last"))
+_TAKE_STALE = stale_areas.delete().where(_starting_inside).returning(stale_areas.c.high)
 
 
 class Area(NamedTuple):
@@ -78,11 +80,17 @@ class Areas:
         """One area to rank, which is then no longer stale. Since it was marked, it may have been halved or joined."""
         if (stale := self._connection.execute(_NEXT_STALE).first()) is None:
             return None
-        area = self.around(stale.low)
-        starting_inside = stale_areas.delete().where(stale_areas.c.low >= area.low, stale_areas.c.low < area.high)
-        end = max(self._connection.scalars(starting_inside.returning(stale_areas.c.high)))
+        area = Area(*stale) if self._is_whole(Area(*stale)) else self.around(stale.low)
+        end = max(self._connection.scalars(_TAKE_STALE, {"first": area.low, "last": area.high - 1}))
         upsert(self._connection, stale_areas, [{"low": area.high, "high": end}] if end > area.high else [])
         return area
+
+    def _is_whole(self, area: Area) -> bool:
+        """Whether the range is exactly one area, which takes two questions where finding it takes six."""
+        depth = BITS + 1 - (area.high - area.low).bit_length()
+        if depth > self._max_depth or area != Area.around(area.low, depth) or self._is_crowded(area):
+            return False
+        return depth == 0 or self._is_crowded(Area.around(area.low, depth - 1))
 
     def _is_crowded(self, area: Area) -> bool:
         if area not in self._crowded:

@@ -23,6 +23,9 @@ from roadtriage_prioritise.surroundings import Accidents, Roads
 UPLIFTS = ("uplift_per_10k_vehicles", "uplift_per_accident", "uplift_per_30_days", "max_uplift")
 RADII = ("road_radius_m", "accident_radius_m")
 
+_ADOPTED = sql.select(ranking_state.c.value).where(ranking_state.c.name == "basis")
+_LAYERS = sql.select(layers.c.kind, layers.c.store_key)
+
 
 def today() -> date:
     return datetime.now(UTC).date()
@@ -58,7 +61,7 @@ class Basis:
 
     def has_changed(self, connection: Connection) -> bool:
         """Since `adopt` was last called, in any process."""
-        adopted = connection.scalar(sql.select(ranking_state.c.value).where(ranking_state.c.name == "basis"))
+        adopted = connection.scalar(_ADOPTED)
         return bool(adopted != self._describe(connection))
 
     def adopt(self, connection: Connection) -> None:
@@ -82,4 +85,4 @@ class Basis:
 
 
 def _layer_keys(connection: Connection) -> dict[str, str]:
-    return {row.kind: row.store_key for row in connection.execute(sql.select(layers.c.kind, layers.c.store_key))}
+    return {row.kind: row.store_key for row in connection.execute(_LAYERS)}

@@ -33,16 +33,20 @@ class Effect(NamedTuple):
     """Those that may have to leave the ranking, or return to it."""
 
 
+_DISPATCHED_IDS = DISPATCHED.with_only_columns(DISPATCHED.selected_columns.current_id)
+_DECIDED = sql.exists().where(decisions.c.id == stops.c.decision_id)
+_RELEASED_IDS = _DISPATCHED_IDS.where(_DECIDED)
+
+
 def dispatched_ids(connection: Connection) -> set[str]:
-    return set(connection.scalars(DISPATCHED.with_only_columns(DISPATCHED.selected_columns.current_id)))
+    return set(connection.scalars(_DISPATCHED_IDS))
 
 
 def release_decided(connection: Connection) -> set[str]:
     """Lets go of the defects whose closing dedupe has recorded. Until then they look open, and would be sent again."""
-    decided = sql.exists().where(decisions.c.id == stops.c.decision_id)
-    released = set(connection.scalars(DISPATCHED.with_only_columns(STOPS.selected_columns.current_id).where(decided)))
+    released = set(connection.scalars(_RELEASED_IDS))
     if released:
-        connection.execute(stops.update().where(stops.c.holds == sql.true(), decided).values(holds=False))
+        connection.execute(stops.update().where(stops.c.holds == sql.true(), _DECIDED).values(holds=False))
     return released
 
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,6 +45,12 @@ _MEMBERS = (
     .order_by(members.c.cell, members.c.defect_id)
 )
 _CLUSTERS = sql.select(clusters).where(clusters.c.cell >= sql.bindparam("low"), clusters.c.cell < sql.bindparam("high"))
+_UNPLACE_OUTSIDE = (
+    members.update()
+    .where(~members.c.cell.between(sql.bindparam("first"), sql.bindparam("last")))
+    .values(cluster_id=None, rank_in_cluster=None)
+)
+_IDS_USED = sql.select(ranking_state.c.value).where(ranking_state.c.name == "cluster_ids")
 
 
 def rank_area(
@@ -62,8 +69,7 @@ def rank_area(
             changed.append(cluster)
     removed = sorted(before.keys() - set(ids))
     # A member that a new cut or a move has left outside waits for its own area, which is stale too.
-    outside = members.update().where(~members.c.cell.between(area.low, area.high - 1))
-    among(connection, outside.values(cluster_id=None, rank_in_cluster=None), members.c.cluster_id, before)
+    among(connection, _UNPLACE_OUTSIDE, members.c.cluster_id, before, first=area.low, last=area.high - 1)
     among(connection, clusters.delete(), clusters.c.id, removed)
     upsert(connection, clusters, changed)
     upsert(connection, members, moved)
@@ -98,7 +104,7 @@ def _ids(connection: Connection, groups: list[Group], old_ids: Collection[str]) 
             ids[index] = old_id
             free.remove(old_id)
     if new := [index for index in range(len(groups)) if index not in ids]:
-        used = connection.scalar(sql.select(ranking_state.c.value).where(ranking_state.c.name == "cluster_ids")) or 0
+        used = connection.scalar(_IDS_USED) or 0
         ids |= {index: f"c-{number}" for number, index in enumerate(new, used + 1)}
         upsert(connection, ranking_state, [{"name": "cluster_ids", "value": used + len(new)}])
     return [ids[index] for index in range(len(groups))]
@@ -116,8 +122,7 @@ def _score(cluster_id: str, group: Group) -> tuple[Columns, list[Columns]]:
         for rank, (score, row, terms) in enumerate(ranked, 1)
         if (row.cluster_id, row.rank_in_cluster, row.terms) != (cluster_id, rank, terms)
     ]
-    lat_lon = np.array([(row.lat, row.lon) for row, _ in group])
-    lat, lon = geo.centre(lat_lon)
+    (lat, lon), ring = _shape(tuple((row.lat, row.lon) for row, _ in group))
     return {
         "id": cluster_id,
         "cell": group[len(group) // 2][0].cell,  # So that when its area is halved, the id goes with most members.
@@ -126,5 +131,12 @@ def _score(cluster_id: str, group: Group) -> tuple[Columns, list[Columns]]:
         "lon": lon,
         "defect_count": len(group),
         "terms": scoring.cluster_terms([terms for _, terms in group]),
-        "outline_lon_lat": [list(point) for point in outline(lat_lon)],
+        "outline_lon_lat": [list(point) for point in ring],
     }, placings
+
+
+@lru_cache(2048)
+def _shape(points: tuple[tuple[float, float], ...]) -> tuple[tuple[float, float], list[tuple[float, float]]]:
+    """The centre and the outline. They are remembered, since a new defect leaves most of its area's clusters alone."""
+    lat_lon = np.array(points)
+    return geo.centre(lat_lon), outline(lat_lon)

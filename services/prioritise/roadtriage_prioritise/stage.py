@@ -25,6 +25,8 @@ ORDER_HANDLERS: dict[type[Message], Any] = {
     planning.CompletionRequested: orders.complete,
     planning.CancellationRequested: orders.cancel,
 }
+_CELLS = sql.select(members.c.defect_id, members.c.cell)
+_STATES = sql.select(defects.c.id, defects.c.state, defects.c.lat, defects.c.lon)
 
 
 class Prioritise:
@@ -63,10 +65,9 @@ class Prioritise:
         """Each defect's state is read afresh, so its events may come in any order."""
         if not ids:
             return
-        stored = among(connection, sql.select(members.c.defect_id, members.c.cell), members.c.defect_id, ids)
+        stored = among(connection, _CELLS, members.c.defect_id, ids)
         before = {row.defect_id: row.cell for row in stored}
-        current = sql.select(defects.c.id, defects.c.state, defects.c.lat, defects.c.lon)
-        free = among(connection, current, defects.c.id, ids - orders.dispatched_ids(connection))
+        free = among(connection, _STATES, defects.c.id, ids - orders.dispatched_ids(connection))
         waiting = {row.id: (row.lat, row.lon) for row in free if row.state == State.OPEN}
         after = dict(zip(waiting, areas.cells(np.array([*waiting.values()]).reshape(-1, 2)).tolist(), strict=True))
         self._areas(connection).mark_stale({*before.values(), *after.values()})

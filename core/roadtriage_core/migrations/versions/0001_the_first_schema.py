@@ -330,6 +330,7 @@ def upgrade() -> None:
         sa.Column("sequence", NUMBER, autoincrement=False, nullable=False),
         sa.Column("stage", sa.Text(), nullable=False),
         sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("crashes", sa.Integer(), nullable=False),
         sa.Column("dead", sa.Boolean(), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("sequence"),

@@ -70,7 +70,7 @@ def token_hash(token: str) -> str:
 
 def stored(context: Context, report_id: str) -> Record | None:
     query = sql.select(reporters).join(reports, reports.c.number == reporters.c.report)
-    with context.database.read() as connection:
+    with context.database.glance() as connection:
         return connection.execute(query.where(reports.c.id == report_id)).first()
 
 
