@@ -12,9 +12,9 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from roadtriage_core import vision
 from roadtriage_core.arrays import Floats, Pixels
+from roadtriage_core.embedded_models import EmbeddedModels
 from roadtriage_core.images import decode
 from roadtriage_core.inference import ROAD_DETECTOR, ROAD_SEGMENTER, shipped_repository
-from roadtriage_core.openvino_models import OpenVinoModels
 from roadtriage_dedupe.matching import View, find_matches
 
 Row = tuple[str, str, str]
@@ -35,7 +35,7 @@ class MemoryCache:
 
 
 def run(data: Path) -> list[Row]:
-    models = OpenVinoModels(shipped_repository())
+    models = EmbeddedModels(shipped_repository())
     places = {row["name"]: row["place"] for row in _manifest(data / "sameplace")}
     photos = {name: decode((data / "sameplace" / f"{name}.jpg").read_bytes()).rgb for name in places}
     views = _views(photos, models)
@@ -62,12 +62,12 @@ def _manifest(folder: Path) -> list[dict[str, str]]:
     return list(csv.DictReader((folder / "manifest.csv").read_text().splitlines()))
 
 
-def _infer(models: OpenVinoModels, name: str, rgb: Pixels) -> Floats:
+def _infer(models: EmbeddedModels, name: str, rgb: Pixels) -> Floats:
     model = models.get(name)
     return model.infer(vision.model_input(rgb, model.side_px))[0]
 
 
-def _views(photos: dict[str, Pixels], models: OpenVinoModels) -> dict[str, View]:
+def _views(photos: dict[str, Pixels], models: EmbeddedModels) -> dict[str, View]:
     kept = MemoryCache()
 
     def view(name: str, rgb: Pixels) -> View:
@@ -82,7 +82,7 @@ def _links(views: Sequence[View]) -> list[Link]:
     return [(view.key, key) for i, view in enumerate(views) for key in find_matches(view, views[:i])]
 
 
-def _same_class(photos: dict[str, Pixels], models: OpenVinoModels) -> Method:
+def _same_class(photos: dict[str, Pixels], models: EmbeddedModels) -> Method:
     classes = {
         name: set(vision.decode_boxes(_infer(models, ROAD_DETECTOR, rgb), vision.DEFAULT_MIN_CONFIDENCE).class_ids)
         for name, rgb in photos.items()
@@ -115,7 +115,7 @@ def _precision_recall(names: Sequence[str], links: Iterable[Link], places: dict[
     return f"{len(joined & true) / max(len(joined), 1):.2f} / {len(joined & true) / len(true):.2f}"
 
 
-def _unrelated(folder: Path, models: OpenVinoModels) -> list[Row]:
+def _unrelated(folder: Path, models: EmbeddedModels) -> list[Row]:
     """One photo of each scene, compared within its own source, where cameras and roads are most alike."""
     sources: dict[str, dict[str, Path]] = {}
     for row in _manifest(folder):

@@ -16,7 +16,7 @@ import numpy as np
 from roadtriage_cli import services
 from roadtriage_core.context import Context
 from roadtriage_core.errors import OutageError, UserError
-from roadtriage_core.inference import ROAD_DETECTOR, ROAD_SEGMENTER
+from roadtriage_core.inference import ROAD_DETECTOR, ROAD_SEGMENTER, alone
 from roadtriage_core.settings import Settings
 from roadtriage_core.worker import Workers
 
@@ -91,7 +91,9 @@ def _warm_up(context: Context, names: Sequence[str]) -> None:
     if "prioritise" in names:
         import_module("hdbscan")
     try:
-        try_models(context, names)
+        for spread in (False, True):
+            with alone(spread):
+                try_models(context, names)
     except OutageError as error:
         log.warning("Photos will wait: %s", error)
 

@@ -96,6 +96,6 @@ def _open_models(settings: Settings) -> Models:
         from roadtriage_core.triton_client import TritonModels
 
         return TritonModels(settings.triton_url)
-    from roadtriage_core.openvino_models import OpenVinoModels
+    from roadtriage_core.embedded_models import EmbeddedModels
 
-    return OpenVinoModels(settings.models_dir, settings.precision)
+    return EmbeddedModels(settings.models_dir, settings.precision, settings.workers)

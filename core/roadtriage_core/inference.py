@@ -1,11 +1,16 @@
 """The seam between the stages and whatever runs the models."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Protocol
 
 from roadtriage_core.arrays import Floats, Pixels
 
 ROAD_SEGMENTER, ROAD_DETECTOR, BRIDGE_DETECTOR = "road_segmenter", "road_detector", "bridge_detector"
+ALONE = ContextVar("alone", default=False)
+"""Whether the photo in hand is all the work there is, so that a model may spread it over the idle cores."""
 
 
 class Model(Protocol):
@@ -33,3 +38,17 @@ def shipped_repository() -> Path:
 def versions(repository: Path, name: str) -> list[int]:
     folders = (path.parent.name for path in (repository / name).glob("*/model.onnx"))
     return sorted(int(folder) for folder in folders if folder.isdecimal())
+
+
+def version_name(path: Path) -> str:
+    """`name/version`, from the path of a model.onnx in a repository."""
+    return f"{path.parent.parent.name}/{path.parent.name}"
+
+
+@contextmanager
+def alone(value: bool) -> Iterator[None]:
+    token = ALONE.set(value)
+    try:
+        yield
+    finally:
+        ALONE.reset(token)

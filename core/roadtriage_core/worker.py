@@ -13,7 +13,7 @@ import sqlalchemy as sql
 from google.protobuf.message import Message
 from sqlalchemy import Connection
 
-from roadtriage_core import crashes, events
+from roadtriage_core import crashes, events, inference
 from roadtriage_core.bus import Bus, Lane
 from roadtriage_core.database import Database, among
 from roadtriage_core.errors import OutageError
@@ -71,6 +71,7 @@ class Workers:
         # In an import, ranking comes last instead: each area is then clustered once and not for every batch.
         self._lanes = sorted(lanes, key=lambda lane: lane.background and lane.stage == RANKING)
         self._resting_until = 0.0
+        self._busy: set[int] = set()
         self._stopping = threading.Event()
         self._threads = [threading.Thread(target=self._serve, name=f"worker-{n}", daemon=True) for n in range(threads)]
 
@@ -94,8 +95,10 @@ class Workers:
         if batch[0].stage == RANKING and not batch[0].background:
             self._resting_until = time.monotonic() + min(REST_PER_EVENT_S * (len(batch) - 1), MAX_REST_S)
         in_hand = deque(batch)
+        self._busy.add(threading.get_ident())
         try:
-            self._handle(self._stages[str(batch[0].stage)], in_hand)
+            with inference.alone(len(batch) == len(self._busy) == 1 and not batch[0].background):
+                self._handle(self._stages[str(batch[0].stage)], in_hand)
         except OutageError as error:
             self._bus.later(list(in_hand), OUTAGE_DELAY_S)
             self._on_outage(error)
@@ -104,6 +107,8 @@ class Workers:
             log.exception("Stage %s could not keep its books", batch[0].stage)
             self._bus.later(list(in_hand), OUTAGE_DELAY_S)
             self._on_outage(OutageError(f"The database {self._database.name} refused a statement."))
+        finally:
+            self._busy.discard(threading.get_ident())
         return True
 
     def _serve(self) -> None:

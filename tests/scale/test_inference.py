@@ -8,16 +8,16 @@ import numpy as np
 import pytest
 
 from roadtriage_core import images, vision
+from roadtriage_core.embedded_models import EmbeddedModels
 from roadtriage_core.errors import OutageError
 from roadtriage_core.inference import ROAD_DETECTOR, ROAD_SEGMENTER, shipped_repository, versions
-from roadtriage_core.openvino_models import OpenVinoModels
 from roadtriage_core.triton_client import TritonModels
 from tests.servers import Triton, free_port, wait_for
 
 
 @pytest.fixture(scope="module")
 def embedded():
-    return OpenVinoModels(shipped_repository(), "f32")
+    return EmbeddedModels(shipped_repository(), "f32")
 
 
 @pytest.fixture

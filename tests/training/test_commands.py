@@ -10,9 +10,9 @@ import torch
 from PIL import Image
 
 from roadtriage_core import images, vision
+from roadtriage_core.embedded_models import EmbeddedModels
 from roadtriage_core.errors import UserError
 from roadtriage_core.inference import shipped_repository, versions
-from roadtriage_core.openvino_models import OpenVinoModels
 from roadtriage_training import checkpoints
 from roadtriage_training.export.onnx_file import scale_odds, to_onnx
 from roadtriage_training.export.triton_config import config_files
@@ -49,7 +49,7 @@ def test_training_and_serving_agree_on_boxes(city, tmp_path, size_wh):
     box = [0.5, 0.1, 0.9, 0.5]
     image = vision.model_input(images.decode(photo(tmp_path / "a.jpg", size_wh, box).read_bytes()).rgb, 64)
     trained = checkpoints.trained_network(city / "run")[1](torch.tensor(image[None]))[0].detach().numpy()
-    served = OpenVinoModels(city / "models").get("road_detector").infer(image)[0]
+    served = EmbeddedModels(city / "models").get("road_detector").infer(image)[0]
     found = [vision.decode_boxes(output, 0.05).boxes_xyxy[0] for output in (trained, served)]
     assert found[0] == pytest.approx(found[1], abs=0.01)
     assert found[1] == pytest.approx(box, abs=0.1)
