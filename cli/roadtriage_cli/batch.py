@@ -1,8 +1,8 @@
-"""Wires all the services together for one run, on a database that lasts only as long."""
+"""Wires all the services together for one run, on a database that lasts until the run is complete."""
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sql
 
 from roadtriage_cli import services, terminal
+from roadtriage_cli.resuming import job_key, work_folder
 from roadtriage_console.exports.folder import Input, write_folder
 from roadtriage_console.exports.staging import staged_output
 from roadtriage_core import camera, events, tables
@@ -28,7 +29,7 @@ from roadtriage_ingest.bulk import PHOTOS_PER_BATCH, take_in
 from roadtriage_ingest.inputs import read_inputs
 from roadtriage_ingest.intake import Intake, Receipt
 from roadtriage_ingest.submission import Submission
-from roadtriage_ingest.surveys.files import VideoOptions
+from roadtriage_ingest.surveys.files import VideoOptions, track_beside
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,9 @@ class Job:
 
 def run_job(job: Job, settings: Settings) -> None:
     with staged_output(job.out, job.inputs) as (scratch, results):
-        settings = settings.model_copy(update={"data_dir": scratch})
-        database, bus = Database.in_file(scratch / "run.db", durable=False), LocalBus()
-        with closing(Context(settings, database, bus, Photos(ScratchStore(scratch / "store")))) as context:
-            with database.write() as connection:
-                tables.metadata.create_all(connection, checkfirst=False)
-            inputs = _with_failures(context, list(_examine(job, context, bus)))
+        found = _read(job, settings.timezone)
+        with _context(scratch / "work", _key(job, found, settings), settings) as (context, bus):
+            inputs = _with_failures(context, list(_examine(job, found, context, bus)))
             if all(each.error for each in inputs):
                 cause = f"{inputs[0].source}: {inputs[0].error}" if inputs else "No photo or table row was found."
                 raise UserError(f"There is no usable input. {cause}")
@@ -58,7 +56,38 @@ def run_job(job: Job, settings: Settings) -> None:
     terminal.show(summary, job.out)
 
 
-def _examine(job: Job, context: Context, bus: LocalBus) -> Iterator[Receipt]:
+def _read(job: Job, zone: ZoneInfo) -> list[Submission]:
+    found = [
+        replace(each, closed=False) if job.include_closed else each
+        for each in read_inputs(job.inputs, zone, job.videos.track)
+    ]
+    terminal.warn_of_times(found)
+    return found
+
+
+def _key(job: Job, found: list[Submission], settings: Settings) -> str:
+    photos = [each.photo for each in found if isinstance(each.photo, Path)]
+    videos = [each.video for each in found if each.video]
+    tracks = filter(None, (job.videos.track or track_beside(video) for video in videos))
+    models = sorted(settings.models_dir.glob("*/*/model.onnx"))
+    return job_key([job, settings.model_dump(exclude={"workers"}), *found], [*photos, *videos, *tracks, *models])
+
+
+@contextmanager
+def _context(folder: Path, key: str, settings: Settings) -> Iterator[tuple[Context, LocalBus]]:
+    with work_folder(folder, key) as resumed:
+        settings = settings.model_copy(update={"data_dir": folder})
+        database, bus = Database.in_file(folder / "run.db", durable=False), LocalBus()
+        with closing(Context(settings, database, bus, Photos(ScratchStore(folder / "store")))) as context:
+            with database.write() as connection:
+                tables.metadata.create_all(connection, checkfirst=resumed)
+                bus.publish(events.unfinished(connection))
+            if resumed:
+                print("Going on from where the same run was interrupted.", file=sys.stderr)
+            yield context, bus
+
+
+def _examine(job: Job, found: list[Submission], context: Context, bus: LocalBus) -> Iterator[Receipt]:
     outages: list[OutageError] = []
 
     def give_up(error: OutageError) -> None:  # Nobody is there to bring the runtime or the disk back.
@@ -75,7 +104,7 @@ def _examine(job: Job, context: Context, bus: LocalBus) -> Iterator[Receipt]:
         if outages:
             raise outages[0]
 
-    submissions, count = _submissions(job, context.settings.timezone)
+    submissions, count = _submissions(job, found, context)
     with terminal.progress(count) as advance:
         with workers("segment", "detect", "dedupe") as pool:
             intake, threads = Intake(context, job.asset), context.settings.workers
@@ -87,13 +116,8 @@ def _examine(job: Job, context: Context, bus: LocalBus) -> Iterator[Receipt]:
             wait(pool, 0)
 
 
-def _submissions(job: Job, zone: ZoneInfo) -> tuple[Iterable[Submission], int]:
+def _submissions(job: Job, found: list[Submission], context: Context) -> tuple[Iterable[Submission], int]:
     """With a video's frames in its place, which are decoded only as they are taken. The count is for progress."""
-    found = [
-        replace(each, closed=False) if job.include_closed else each
-        for each in read_inputs(job.inputs, zone, job.videos.track)
-    ]
-    terminal.warn_of_times(found)
     video_count = sum(each.video is not None for each in found)
     if job.videos.start and video_count > 1:
         raise UserError(f"--video-start is the start of one video, and the inputs hold {video_count}.")
@@ -101,13 +125,16 @@ def _submissions(job: Job, zone: ZoneInfo) -> tuple[Iterable[Submission], int]:
         return found, len(found)
     from roadtriage_ingest.surveys.local import open_local  # FFmpeg takes a while to load.
 
+    with context.database.read() as connection:
+        frames = sql.select(reports.c.id, reports.c.source).where(reports.c.survey.is_not(None))
+        done = {row.id: row.source for row in connection.execute(frames)}
     parts: list[Iterable[Submission]] = []
     count = len(found) - video_count
     for each in found:
         if each.video is None:
             parts.append([each])
             continue
-        video = open_local(each.source, each.video, job.asset, job.videos, zone)
+        video = open_local(each.source, each.video, job.asset, job.videos, context.settings.timezone, done)
         parts.append(video.submissions)
         count += video.count
         for note in video.notes:

@@ -11,6 +11,8 @@ from obstore.store import LocalStore, ObjectStore, S3Store
 
 from roadtriage_core.errors import OutageError, UserError
 
+ORIGIN_SUFFIX = ".origin"
+
 
 class Store:
     def __init__(self, backend: ObjectStore, name: str) -> None:
@@ -81,15 +83,14 @@ class FolderStore(Store):
 class ScratchStore(FolderStore):
     """For a single run, which reads the user's photos where they are instead of copying them."""
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
-        self._origins: dict[str, Path] = {}
-
     def keep(self, key: str, data: bytes, origin: Path | None = None) -> None:
         if origin:
-            self._origins[key] = origin
+            self.put(key + ORIGIN_SUFFIX, os.fsencode(origin.absolute()))
         else:
             self.put(key, data)
 
     def get(self, key: str) -> bytes | None:
-        return self._origins[key].read_bytes() if key in self._origins else super().get(key)
+        data = super().get(key)
+        if data is None and (origin := super().get(key + ORIGIN_SUFFIX)):
+            return Path(os.fsdecode(origin)).read_bytes()
+        return data

@@ -28,7 +28,7 @@ UTC = ZoneInfo("UTC")
 
 
 def survey(pipeline, video, **options):
-    frames = open_local(video.name, video, Asset.ROAD, VideoOptions(**options), UTC).submissions
+    frames = open_local(video.name, video, Asset.ROAD, VideoOptions(**options), UTC, {}).submissions
     receipts = list(take_in(Intake(pipeline.context), frames, 1))
     pipeline.drain()
     return [pipeline.report(receipt.report_id) for receipt in receipts]
@@ -146,6 +146,6 @@ def test_a_video_that_is_cut_off_keeps_the_frames_before(tmp_path, drive):
     whole = counting_video(tmp_path / "whole.mkv").read_bytes()
     (tmp_path / "drive.mkv").write_bytes(whole[: len(whole) * 3 // 4])
     options = VideoOptions(track=drive.with_suffix(".gpx"))
-    *frames, last = open_local("a", tmp_path / "drive.mkv", Asset.ROAD, options, UTC).submissions
+    *frames, last = open_local("a", tmp_path / "drive.mkv", Asset.ROAD, options, UTC, {}).submissions
     assert len(frames) >= 2
     assert "cut off" in last.error

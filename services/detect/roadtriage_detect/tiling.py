@@ -37,8 +37,7 @@ class TiledDetector:
             output, version = model.infer(np.ascontiguousarray(vision.model_input(rgb[y1:y2, x1:x2], model.side_px)))
             return vision.decode_boxes(output, self._min_confidence), version
 
-        results = [look(tiles_px[0])]  # A runtime may deadlock if several threads make its first inference.
-        results += self._pool.map(look, tiles_px[1:])
+        results = list(self._pool.map(look, tiles_px))
         found = seams.join([each for each, _ in results], tiles_px / (size_wh * 2), families)
         if road is not None:
             shares = [max(_road_share(box, 0, road), _road_share(box, 1, road)) for box in found.boxes_xyxy]

@@ -55,6 +55,8 @@ class Intake:
 
     def prepare(self, submission: Submission) -> Draft | Receipt:
         """The slow part, which may run on any thread."""
+        if submission.stored:
+            return Receipt(submission.source, str(submission.sender_id), repeat=True)
         try:
             if submission.error:
                 raise UnreadableError(submission.error)

@@ -32,5 +32,7 @@ class Submission:
     """For a frame of a drone's video. A photo's comes from its own tags."""
     survey: str | None = None
     """Equal for the frames of one video."""
+    stored: bool = False
+    """It is the report `sender_id` already, and so its frame was not decoded again."""
     video: Path | None = None
     """A video, which is an `error` to any caller that does not put its frames in its place."""

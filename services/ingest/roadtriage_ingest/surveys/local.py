@@ -1,7 +1,7 @@
 """Videos among the inputs of a run."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -22,12 +22,15 @@ class LocalVideo:
     notes: list[str]
 
 
-def open_local(source: str, path: Path, asset: Asset, options: VideoOptions, zone: ZoneInfo) -> LocalVideo:
+def open_local(
+    source: str, path: Path, asset: Asset, options: VideoOptions, zone: ZoneInfo, done: Mapping[str, str]
+) -> LocalVideo:
+    """`done` has the source of each frame that is a report already, by its id."""
     try:
         survey = Survey(_footage(source, path, asset, options), zone)
     except UnreadableError as error:
         return LocalVideo(iter([Submission(source, error=str(error))]), 1, [str(error)])
-    return LocalVideo(_frames(source, survey), len(survey.frame_ids), survey.notes)
+    return LocalVideo(_frames(source, survey, done), len(survey.frame_ids), survey.notes)
 
 
 def _footage(source: str, path: Path, asset: Asset, options: VideoOptions) -> Footage:
@@ -47,8 +50,10 @@ def _footage(source: str, path: Path, asset: Asset, options: VideoOptions) -> Fo
     return Footage(source, lambda: path.open("rb"), digest, track_name, data, asset, options.spacing_m, options.start)
 
 
-def _frames(source: str, survey: Survey) -> Iterator[Submission]:
+def _frames(source: str, survey: Survey, done: Mapping[str, str]) -> Iterator[Submission]:
+    for frame_id in filter(done.__contains__, survey.frame_ids.values()):
+        yield Submission(f"{source}#{done[frame_id].rpartition('#')[2]}", sender_id=frame_id, stored=True)
     try:
-        yield from survey.frames()
+        yield from survey.frames(done)
     except (UnreadableError, OSError) as error:
         yield Submission(source, error=str(error))

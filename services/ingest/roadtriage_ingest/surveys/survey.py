@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import pairwise
 from pathlib import PurePath
 from typing import BinaryIO
 from zoneinfo import ZoneInfo
@@ -51,12 +52,14 @@ class Survey:
         self.frame_ids = {time_s: short_id("r", self.key, round(time_s, 3)) for time_s in self._schedule.times_s}
 
     def frames(self, done: Container[str] = ()) -> Iterator[Submission]:
-        """Those whose ids are `done` are not decoded. Raises UnreadableError where the video breaks off."""
-        wanted_s = [time_s for time_s, frame_id in self.frame_ids.items() if frame_id not in done]
+        """Leaves out those whose ids are `done`. Raises UnreadableError where the video breaks off."""
+        missing_s = {time_s for time_s, frame_id in self.frame_ids.items() if frame_id not in done}
+        # A slow video has fewer frames than asked, so the one before a missing one may be the very same.
+        wanted_s = sorted(missing_s | {before for before, time_s in pairwise(self.frame_ids) if time_s in missing_s})
         with self._footage.open() as file, open_video(file) as video:
             last_s = None
             for planned_s, time_s, bgr in video.frames(wanted_s):
-                if time_s != last_s and time_s - planned_s <= MAX_DELAY_S:  # A slow video has fewer frames than asked.
+                if planned_s in missing_s and time_s != last_s and time_s - planned_s <= MAX_DELAY_S:
                     yield self._submission(self.frame_ids[planned_s], time_s, bgr)
                 last_s = time_s
 
