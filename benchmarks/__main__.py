@@ -6,7 +6,19 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from pkgutil import resolve_name
 
-NAMES = ("pipeline", "memory", "one_report", "lookup", "duplicates", "ranking", "serve", "map", "surveys", "scale")
+NAMES = (
+    "pipeline",
+    "memory",
+    "one_report",
+    "lookup",
+    "duplicates",
+    "ranking",
+    "serve",
+    "archive",
+    "map",
+    "surveys",
+    "scale",
+)
 
 
 def main() -> None:

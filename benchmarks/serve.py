@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ POLL_S = 0.02
 
 class Running(NamedTuple):
     url: str
+    grpc_address: str
     token: str
     pid: int
     api: httpx.Client
@@ -32,15 +34,18 @@ class Running(NamedTuple):
 
 @contextmanager
 def started(folder: Path) -> Iterator[Running]:
-    """The real command, on a new data folder."""
+    """The real command, on this data folder."""
     command = [sys.executable, "-m", "roadtriage_cli", "serve", "--port", "0", "--data-dir", str(folder)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
-            links = (re.search(r"(http\S+)/sign-in#(\S+)", line) for line in process.stdout or ())
-            url, token = next(filter(None, links)).groups()
+            printed = "".join(takewhile(lambda line: "Ctrl+C" not in line, process.stdout or ()))
+            url, grpc_address = re.findall(r"Console +(\S+)/", printed)[0], re.findall(r"gRPC +(\S+)", printed)[0]
+            # Only the first start prints a credential.
+            new_key = [*command[:3], "key", f"benchmark {process.pid}", *command[-2:]]
+            token = subprocess.check_output(new_key, stderr=subprocess.DEVNULL, text=True).strip()
             headers = {"Authorization": f"Bearer {token}"}
             with httpx.Client(base_url=f"{url}/api/v1", headers=headers, timeout=None, trust_env=False) as api:
-                yield Running(url, token, process.pid, api)
+                yield Running(url, grpc_address, token, process.pid, api)
         finally:
             process.terminate()
 
@@ -49,7 +54,7 @@ def import_houston(api: httpx.Client, data: Path) -> None:
     for table in sorted((data / "requests").glob("houston_*.csv")):
         files = {"files": (table.name, table.read_bytes())}
         api.post("intake/imports", files=files, data={"include_closed": "true"}).raise_for_status()
-    _settle(api, poll_s=1)
+    settle(api, poll_s=1)
 
 
 def run(data: Path) -> list[tuple[str, str, str]]:
@@ -67,7 +72,7 @@ def run(data: Path) -> list[tuple[str, str, str]]:
             acknowledged_s.append(upload_s)
             ranked_s.append(ranking_s)
             for _ in range(READS_PER_UPLOAD):  # The first round finds nothing cached, since the upload changed things.
-                for what, path in _reads(api, rng).items():
+                for what, path in reads(api, rng).items():
                     reads_s[what].append(api.get(path).raise_for_status().elapsed.total_seconds())
         megabytes = np.mean([len(photo) for photo in photos]) / 1e6
         peak_kb = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{server.pid}/status").read_text())[0]
@@ -94,7 +99,7 @@ def _upload(api: httpx.Client, photo: bytes, lat: float, lon: float) -> tuple[fl
     start, fields = time.perf_counter(), {"lat": str(lat), "lon": str(lon), "damage_class": "alligator_crack"}
     answer = api.post("intake/reports", files={"photo": photo}, data=fields).raise_for_status()
     acknowledged_s = time.perf_counter() - start
-    _settle(api, POLL_S)
+    settle(api, POLL_S)
     ranked_s = time.perf_counter() - start
     defect_id = _get(api, f"reports/{answer.json()['id']}")["defect_ids"][0]
     if _get(api, f"defects/{defect_id}")["cluster_id"] is None:
@@ -102,7 +107,7 @@ def _upload(api: httpx.Client, photo: bytes, lat: float, lon: float) -> tuple[fl
     return acknowledged_s, ranked_s
 
 
-def _reads(api: httpx.Client, rng: np.random.Generator) -> dict[str, str]:
+def reads(api: httpx.Client, rng: np.random.Generator) -> dict[str, str]:
     defect = _get(api, f"defects?limit=1&offset={rng.integers(1000)}")["items"][0]
     view = f"{defect['lon'] - 0.02},{defect['lat'] - 0.015},{defect['lon'] + 0.02},{defect['lat'] + 0.015}"
     year = rng.integers(2012, 2020)
@@ -129,7 +134,7 @@ def _get(api: httpx.Client, path: str) -> Any:
     return api.get(path).raise_for_status().json()
 
 
-def _settle(api: httpx.Client, poll_s: float) -> None:
+def settle(api: httpx.Client, poll_s: float) -> None:
     while _get(api, "cursor")["waiting"]:
         time.sleep(poll_s)
 

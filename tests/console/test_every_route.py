@@ -17,6 +17,7 @@ from tests.painted import PaintModel, photo
 
 ANONYMOUS = {
     "GET /openapi.json",
+    "GET /api/v1/intake/openapi.json",
     "GET /api/v1/session",
     "POST /api/v1/session",
     "DELETE /api/v1/session",

@@ -1,6 +1,6 @@
 """The event log and the work that it still causes. Every service writes these, through `roadtriage_core.events`."""
 
-from sqlalchemy import Boolean, Integer, LargeBinary, Table, Text
+from sqlalchemy import Boolean, Index, Integer, LargeBinary, Table, Text, text
 
 from roadtriage_core.tables.base import UtcTime, key, metadata, optional, required
 
@@ -14,6 +14,10 @@ events = Table(
     required("background", Boolean),
     required("body", LargeBinary),
 )
+
+# Spelt out, since a database uses a partial index only for a query that has the same constants.
+BY_PEOPLE = text("type IN ('roadtriage.v1.DecisionMade', 'roadtriage.v1.ActionTaken')")
+Index("ix_events_by_people", events.c.sequence, sqlite_where=BY_PEOPLE, postgresql_where=BY_PEOPLE)
 
 tasks = Table(
     "tasks",

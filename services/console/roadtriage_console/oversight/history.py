@@ -21,7 +21,7 @@ router = APIRouter(prefix="/api/v1/history", tags=["oversight"])
 
 _BY_PEOPLE = [kind.DESCRIPTOR.full_name for kind in (DecisionMade, ActionTaken)]
 _ABOUT_DEFECTS = [kind.DESCRIPTOR.full_name for kind in events.DEFECT_EVENTS]
-DEEDS = sql.select(log.events).where(log.events.c.type.in_(_BY_PEOPLE))
+DEEDS = sql.select(log.events).where(log.BY_PEOPLE)
 
 
 class Entry(BaseModel):

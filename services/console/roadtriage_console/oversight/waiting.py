@@ -7,9 +7,8 @@ import numpy as np
 import sqlalchemy as sql
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection
 
-from roadtriage_console.reading.recent import until_changed
+from roadtriage_console.reading.mirror import Mirror
 from roadtriage_core.arrays import Floats
 from roadtriage_core.damage import State
 from roadtriage_core.geo import METRES_PER_DEGREE
@@ -18,6 +17,15 @@ from roadtriage_core.web import ContextDep, Reader
 
 router = APIRouter(prefix="/api/v1/waiting", tags=["oversight"])
 DAY_S = 86_400
+
+_times = (sql.cast(sql.extract("epoch", defects.c[name]), sql.Double) for name in ("first_reported_at", "closed_at"))
+_SPANS = Mirror(
+    sql.select(*defects.c["id", "lat", "lon"], *_times).where(defects.c.state.in_([State.OPEN, State.REPAIRED])),
+    lat="f8",
+    lon="f8",
+    first_s="f8",
+    repaired_s="f8",  # NaN while it is open.
+)
 
 
 class Wait(BaseModel):
@@ -45,7 +53,8 @@ def read_waiting(
     side_m: Annotated[int, Query(ge=500, le=100_000, description="Areas are the squares of a fixed grid.")] = 3000,
 ) -> Waiting:
     with context.database.read() as connection:
-        lat, lon, first_s, repaired_s = _spans(connection).T
+        spans = _SPANS.rows(connection)
+    lat, lon, first_s, repaired_s = (spans[name] for name in ("lat", "lon", "first_s", "repaired_s"))
     is_open = np.isnan(repaired_s)
     days = (np.where(is_open, time.time(), repaired_s) - first_s).clip(0) / DAY_S
     height = side_m / METRES_PER_DEGREE
@@ -62,14 +71,6 @@ def read_waiting(
         areas.append(Area(bbox=bbox, open=_wait(waits[still]), repaired=_wait(waits[~still])))
     areas.sort(key=lambda area: -(area.open.median_days or 0))
     return Waiting(open=_wait(np.sort(days[is_open])), repaired=_wait(np.sort(days[~is_open])), areas=areas)
-
-
-@until_changed
-def _spans(connection: Connection) -> Floats:
-    """Latitude, longitude, and the seconds of the first report and of the repair, which is NaN while open."""
-    times = (sql.cast(sql.extract("epoch", defects.c[name]), sql.Double) for name in ("first_reported_at", "closed_at"))
-    query = sql.select(defects.c.lat, defects.c.lon, *times).where(defects.c.state.in_([State.OPEN, State.REPAIRED]))
-    return np.array([tuple(row) for row in connection.execute(query).all()], dtype=float).reshape(-1, 4)
 
 
 def _wait(sorted_days: Floats) -> Wait:

@@ -5,17 +5,33 @@ from typing import NamedTuple
 
 import numpy as np
 import sqlalchemy as sql
+from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 from sqlalchemy import Connection
 
+from roadtriage_console.reading.mirror import Mirror, Rows
 from roadtriage_console.reading.recent import until_changed
 from roadtriage_core import geo
-from roadtriage_core.arrays import Floats, Ints
+from roadtriage_core.arrays import Bools, Floats, Ints
 from roadtriage_core.damage import Damage, State
 from roadtriage_core.tables.dedupe import anchors, defects, sightings
 
 NEAR_M = 15  # About the error between two phones' fixes in a street.
 MAX_NEIGHBOURS = 12  # So that a heap of defects at one address gives pairs in proportion, and not its square.
+
+
+_families = {damage.value: [each.family for each in Damage].index(damage.family) for damage in Damage}
+_kind = sql.case(_families, value=defects.c.damage_class), defects.c.confidence.is_(None)
+_OPEN = Mirror(
+    sql.select(*defects.c["id", "lat", "lon"], *_kind).where(defects.c.state == State.OPEN),
+    lat="f8",
+    lon="f8",
+    family="i1",
+    unverified="i1",
+)
+_DETECTED = Mirror(
+    sql.select(sightings.c.defect_id, sightings.c.report).where(sightings.c.confidence.is_not(None)), report="i8"
+)
 
 
 class Lookalikes(NamedTuple):
@@ -24,43 +40,42 @@ class Lookalikes(NamedTuple):
     distance_m: float
 
 
+def page_of(pairs: Rows) -> list[Lookalikes]:
+    return [Lookalikes(first.decode(), second.decode(), distance_m) for first, second, distance_m in pairs.tolist()]
+
+
 @until_changed
-def lookalikes(connection: Connection) -> list[Lookalikes]:
-    """Pairs with photos to compare come first, and then the nearest."""
-    columns = (defects.c.id, defects.c.damage_class, defects.c.confidence, defects.c.lat, defects.c.lon)
-    rows = connection.execute(sql.select(*columns).where(defects.c.state == State.OPEN)).all()
-    if not rows:
-        return []
-    ids, classes, confidences, lats, lons = zip(*rows, strict=True)
-    family = {damage.value: damage.family for damage in Damage}
-    families, xyz_m = np.array([family[name] for name in classes]), geo.to_metres(np.column_stack([lats, lons]))
-    pairs = np.concatenate([_near_pairs(xyz_m, np.flatnonzero(families == name)) for name in set(family.values())])
+def lookalikes(connection: Connection) -> Rows:
+    """Pairs with photos to compare come first, and then the nearest. `page_of` reads them."""
+    rows = _OPEN.rows(connection)
+    xyz_m = geo.to_metres(np.column_stack([rows["lat"], rows["lon"]]))
+    pairs = np.concatenate([_near_pairs(xyz_m, np.flatnonzero(rows["family"] == it)) for it in {*_families.values()}])
+    ids = np.sort(rows["id"][pairs], axis=1)
     distances_m = np.linalg.norm(xyz_m[pairs[:, 0]] - xyz_m[pairs[:, 1]], axis=1).round(1)
-    photos, apart = _photos_of(connection), _kept_apart(connection)
-    found = []
-    for (a, b), distance_m in zip(pairs.tolist(), distances_m.tolist(), strict=True):
-        pair = (ids[a], ids[b]) if ids[a] < ids[b] else (ids[b], ids[a])
-        unverified = (confidences[a] is None) + (confidences[b] is None)
-        if pair not in apart and (unverified or photos[ids[a]].isdisjoint(photos[ids[b]])):
-            found.append((unverified, distance_m, pair))
-    return [Lookalikes(*pair, distance_m) for _, distance_m, pair in sorted(found)]
+    apart = np.array([a + b for a, b in _kept_apart(connection)], "S")
+    doubtful = ~np.isin(np.char.add(*ids.T), apart) & ~_in_one_photo(ids, _DETECTED.rows(connection))
+    order = np.lexsort((ids[:, 1], ids[:, 0], distances_m, rows["unverified"][pairs].sum(axis=1)))
+    return np.rec.fromarrays([*ids.T, distances_m])[order[doubtful[order]]]
 
 
 def _near_pairs(xyz_m: Floats, chosen: Ints) -> Ints:
     tree = KDTree(xyz_m[chosen], balanced_tree=False, compact_nodes=False)
-    _, neighbours = tree.query(tree.data, MAX_NEIGHBOURS + 1, distance_upper_bound=NEAR_M)
-    own, place = np.nonzero((neighbours < tree.n) & (neighbours != np.arange(tree.n)[:, None]))
-    pairs: Ints = chosen[np.unique(np.sort(np.column_stack([own, neighbours[own, place]])), axis=0)]
+    # In the tree's own order, which is twice as fast.
+    _, neighbours = tree.query(tree.data[tree.indices], MAX_NEIGHBOURS + 1, distance_upper_bound=NEAR_M)
+    own, place = np.nonzero((neighbours < tree.n) & (neighbours != tree.indices[:, None]))
+    low, high = np.sort([tree.indices[own], neighbours[own, place]], axis=0)
+    pairs: Ints = chosen[np.column_stack(np.divmod(np.unique(low * tree.n + high), max(1, tree.n)))]
     return pairs
 
 
-def _photos_of(connection: Connection) -> defaultdict[str, set[int]]:
+def _in_one_photo(pair_ids: Rows, detected: Rows) -> Bools:
     """Two boxes in one photo are known to be two defects."""
-    photos: defaultdict[str, set[int]] = defaultdict(set)
-    detected = sql.select(sightings.c.defect_id, sightings.c.report).where(sightings.c.confidence.is_not(None))
-    for defect_id, report in connection.execute(detected):
-        photos[defect_id].add(report)
-    return photos
+    names, numbers = np.unique(np.concatenate([detected["id"], pair_ids.ravel()]), return_inverse=True)
+    seen, (first, second) = numbers[: len(detected)], numbers[len(detected) :].reshape(-1, 2).T
+    shape = len(names), detected["report"].max(initial=0) + 1
+    photos = csr_array((np.ones(len(seen), bool), (seen, detected["report"])), shape)
+    shared: Bools = (photos[first] * photos[second]).sum(axis=1) > 0
+    return shared
 
 
 def _kept_apart(connection: Connection) -> set[tuple[str, str]]:

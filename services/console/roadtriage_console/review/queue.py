@@ -13,7 +13,7 @@ from roadtriage_console.reading.filters import Offset, Page
 from roadtriage_console.reading.reports import load_reports
 from roadtriage_console.reading.shapes import Defect, Report
 from roadtriage_console.review.flagged import Flag, flagged_reports
-from roadtriage_console.review.lookalikes import Lookalikes, lookalikes
+from roadtriage_console.review.lookalikes import Lookalikes, lookalikes, page_of
 from roadtriage_core.tables.dedupe import matches, sightings
 from roadtriage_core.web import ContextDep, Reader
 
@@ -82,7 +82,7 @@ def list_duplicates(context: ContextDep, _: Reader, limit: Limit = 20, offset: O
     """Open defects of one family within 15 m. Merging them or keeping them apart takes a pair out."""
     with context.database.read() as connection:
         pairs = lookalikes(connection)
-        page = {pair: _best_views(connection, pair) for pair in pairs[offset : offset + limit]}
+        page = {pair: _best_views(connection, pair) for pair in page_of(pairs[offset : offset + limit])}
         report = {
             each.id: each for each in load_reports(connection, [name for ids, _ in page.values() for name in ids])
         }

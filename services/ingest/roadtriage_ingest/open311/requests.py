@@ -47,14 +47,16 @@ def list_requests(call: CallDep) -> Response:
             raise refusal("service_request_id", f"Ask for at most {MAX_PAGE_SIZE:,} at once.")
         return call.answer("service_requests", _read(call, reports.c.id.in_(ids)))
     (start, end), (offset, size) = call.span(MAX_SPAN), call.page()
-    chosen = _REQUESTS.with_only_columns(reports.c.number).where(start <= _ASKED, end > _ASKED)
+    in_span = (start <= _ASKED) & (end > _ASKED)
+    chosen = _REQUESTS.with_only_columns(reports.c.number).where(in_span)
     if codes := {service(code) for code in call.listed("service_code")}:
         chosen = chosen.where(_CODE.in_(codes))
     statuses = {status.lower() for status in call.listed("status")}
     if not statuses <= {"open", "closed"}:
         raise refusal("status", "It must be open or closed.")
     if len(statuses) == 1:
-        chosen = chosen.where(IS_OPEN if "open" in statuses else ~IS_OPEN)
+        # Under a CASE, so that it is worked out for the requests of the span alone.
+        chosen = chosen.where(sql.case((in_span, IS_OPEN if "open" in statuses else ~IS_OPEN), else_=sql.false()))
     # The page is found first, so that the rest is worked out for its rows alone.
     page = chosen.order_by(_ASKED.desc(), reports.c.number.desc()).offset(offset).limit(size).correlate(None)
     return call.answer("service_requests", _read(call, reports.c.number.in_(page)))
