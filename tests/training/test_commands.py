@@ -40,7 +40,9 @@ def city(tmp_path_factory):
 def test_an_exported_run_finds_what_it_was_taught(city, tmp_path):
     model = newest_model(city / "models", "road_detector")
     roadtriage("evaluate", city / "recipe.toml", "--data", city, "--model", model, "--out", tmp_path)
-    assert json.loads((tmp_path / "figures.json").read_text())["Damage"]["city"]["mAP50, 3 classes"] > 0.8
+    figures = json.loads((tmp_path / "figures.json").read_text())
+    assert figures["Damage"]["city"]["mAP50, 3 classes"] > 0.8
+    assert figures["Model"]["model.onnx"]["MB"] == model.stat().st_size / 1e6
     assert {path.name for path in (city / "models").iterdir()} == set(MODEL_NAMES.values())
 
 
@@ -111,8 +113,16 @@ def test_fine_tuning_starts_from_the_shipped_weights(city, tmp_path):
     }
     tuned = checkpoints.load(tmp_path)["average"]["top8.0.weight"]
     np.testing.assert_allclose(tuned, onnx.numpy_helper.to_array(shipped["top8.0.weight.fp16"]), atol=1e-4)
-    with pytest.raises(UserError, match="not an FP32 or FP16 export of the recipe's architecture"):
+    with pytest.raises(UserError, match="no run, FP32 or FP16 export of the recipe's architecture"):
         roadtriage("train", plan, "--data", city / "city", "--out", tmp_path / "other", "--architecture", "test_resnet")
+
+
+def test_a_run_starts_from_another_and_counts_core_minutes(city, tmp_path):
+    fields = {"architecture": "test_resnet", "start_from": str(city / "run"), "clock": "cpu", "drop_path": 0.2}
+    roadtriage("train", recipe_file(tmp_path, **fields), "--data", city, "--out", tmp_path, "--minutes", 1e-6)
+    first, second = checkpoints.load(city / "run"), checkpoints.load(tmp_path)
+    assert second["step"] == 1
+    torch.testing.assert_close(second["average"]["top8.0.weight"], first["average"]["top8.0.weight"], atol=1e-4, rtol=0)
 
 
 def test_a_segmenter_from_training_to_its_page(city, tmp_path):
