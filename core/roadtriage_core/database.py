@@ -144,10 +144,10 @@ def insert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any
         connection.execute(_insert(table), rows)
 
 
-def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Inserts rows, and sets the given columns of those whose primary key exists."""
+def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]], *, keep: bool = False) -> None:
+    """Inserts rows, and sets the given columns of those whose primary key exists: with `keep`, only where null."""
     if rows:
-        connection.execute(_upsert(connection.dialect.name, table, tuple(rows[0])), rows)
+        connection.execute(_upsert(connection.dialect.name, table, tuple(rows[0]), keep), rows)
 
 
 @cache
@@ -167,7 +167,8 @@ def _insert(table: Table) -> Any:
 
 
 @cache
-def _upsert(dialect: str, table: Table, names: tuple[str, ...]) -> Any:
+def _upsert(dialect: str, table: Table, names: tuple[str, ...], keep: bool) -> Any:
     statement = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)  # PostgreSQL's is slow to import.
-    values = {name: statement.excluded[name] for name in names}
+    new = statement.excluded
+    values = {name: sql.func.coalesce(table.c[name], new[name]) if keep else new[name] for name in names}
     return statement.on_conflict_do_update(index_elements=table.primary_key, set_=values)

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from datetime import datetime
-from typing import Any, Protocol, Self
+from typing import Any, Protocol, Self, runtime_checkable
 
 import sqlalchemy as sql
 from google.protobuf.message import Message
@@ -24,8 +24,6 @@ from roadtriage_core.tables.log import tasks
 RETRY_DELAYS_S = (1.0, 5.0, 30.0, 120.0)
 OUTAGE_DELAY_S = 2.0
 BACKGROUND_SLICE_S = 0.3
-RANKING = "prioritise"
-# Ranking costs the same for one change as for many, so in a rush it rests and lets them gather. A lone one never waits.
 REST_PER_EVENT_S, MAX_REST_S = 0.1, 1.0
 
 ALIVE = sql.select(tasks.c.sequence, logged_events.c.at).where(
@@ -49,6 +47,13 @@ class Stage(Protocol):
         """Writes a batch of findings, and gives the events that follow from them."""
 
 
+@runtime_checkable
+class Gathering(Protocol):
+    """A stage that costs about the same for one event as for many. In a rush it rests, and lets them gather."""
+
+    may_rest: bool
+
+
 class Workers:
     """Threads that serve some stages, given in the order of the pipeline."""
 
@@ -69,8 +74,9 @@ class Workers:
         # Later stages go first, so that a photo is finished while it is still decoded.
         lanes = [Lane(s.name, background, s.batch_size) for background in (False, True) for s in reversed(stages)]
         # In an import, ranking comes last instead: each area is then clustered once and not for every batch.
-        self._lanes = sorted(lanes, key=lambda lane: lane.background and lane.stage == RANKING)
-        self._resting_until = 0.0
+        self._lanes = sorted(lanes, key=lambda lane: lane.background and lane.stage == "prioritise")
+        self._gathering = {stage.name: stage for stage in stages if threads and isinstance(stage, Gathering)}
+        self._rest_ends = dict.fromkeys(self._gathering, 0.0)
         self._busy: set[int] = set()
         self._stopping = threading.Event()
         self._threads = [threading.Thread(target=self._serve, name=f"worker-{n}", daemon=True) for n in range(threads)]
@@ -88,17 +94,18 @@ class Workers:
 
     def step(self, timeout_s: float = 0) -> bool:
         """Handles one batch on this thread, and says whether there was one."""
-        resting = bool(self._threads) and time.monotonic() < self._resting_until
-        batch = self._bus.take([it for it in self._lanes if not (resting and it.stage == RANKING)], timeout_s)
+        now = time.monotonic()
+        resting = [name for name, stage in self._gathering.items() if stage.may_rest and now < self._rest_ends[name]]
+        batch = self._bus.take([lane for lane in self._lanes if lane.stage not in resting], timeout_s)
         if not batch:
             return False
-        if batch[0].stage == RANKING and not batch[0].background:
-            self._resting_until = time.monotonic() + min(REST_PER_EVENT_S * (len(batch) - 1), MAX_REST_S)
+        if (name := str(batch[0].stage)) in self._gathering and not batch[0].background:  # No rest after a lone event.
+            self._rest_ends[name] = time.monotonic() + min(REST_PER_EVENT_S * (len(batch) - 1), MAX_REST_S)
         in_hand = deque(batch)
         self._busy.add(threading.get_ident())
         try:
             with inference.alone(len(batch) == len(self._busy) == 1 and not batch[0].background):
-                self._handle(self._stages[str(batch[0].stage)], in_hand)
+                self._handle(self._stages[name], in_hand)
         except OutageError as error:
             self._bus.later(list(in_hand), OUTAGE_DELAY_S)
             self._on_outage(error)

@@ -14,7 +14,7 @@ from roadtriage_core.settings import Settings
 from roadtriage_core.tables.planning import work_orders
 from roadtriage_core.tables.prioritise import RANK_ORDER, clusters, members
 from roadtriage_core.work_orders import DISPATCHED
-from roadtriage_prioritise import areas
+from roadtriage_prioritise import areas, stage
 from tests.planning.city import defect, dispatch_of, new_city, ranked_ids
 
 # Neighbourhoods of many sizes, so that stops, chains and clusters lie across the cuts.
@@ -154,3 +154,20 @@ def test_houstons_requests_make_clusters_that_a_crew_can_use(data, tmp_path):
     positions = [np.array([lat_lon[name] for name in group]) for group in groups]
     assert max(distance_m(each[:, None], each[None]).max() for each in positions) <= 1000
     assert sum(len(group) for group in groups if len(group) >= 3) >= 0.85 * len(lat_lon)
+
+
+def test_in_a_rush_areas_take_turns_and_the_stage_stops_resting_when_one_has_waited(city, monkeypatch):
+    monkeypatch.setattr(areas, "MAX_DEFECTS", 4)
+    corners = [(0, 0), (90_000, 0), (0, 90_000)]
+    city.put(*(defect(f"{x}-{y}-{n}", x + n, y) for x, y in corners for n in range(4)))
+    monkeypatch.setattr(stage, "MAX_WAIT_S", 0)
+    for hot, kind in zip(corners, ("alligator_crack", "transverse_crack", "pothole"), strict=True):
+        rested = []
+        for changed in (corners, [hot], [hot]):  # Whichever area keeps changing, the others get their turn.
+            city.queue(*city.write([defect(f"{x}-{y}-0", x, y, damage_class=kind) for x, y in changed]))
+            city.workers.step()
+            rested.append(city.stage.may_rest)
+        assert all(kind in city.terms()[f"d-{x}-{y}-0"] for x, y in corners)
+        assert rested[:2] == [False, False]
+        city.send()
+        assert city.stage.may_rest

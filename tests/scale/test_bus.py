@@ -144,7 +144,7 @@ def test_a_rush_is_ranked_in_few_batches_and_a_lone_change_at_once(context, monk
     monkeypatch.setattr(worker, "REST_PER_EVENT_S", 600)
     monkeypatch.setattr(worker, "MAX_REST_S", 600)
     batches = []
-    stage = SimpleNamespace(name="prioritise", batch_size=100, examine=id)
+    stage = SimpleNamespace(name="prioritise", batch_size=100, examine=id, may_rest=True)
     stage.record = lambda _, findings: batches.append(len(findings)) or []
     with Workers([stage], context.database, context.bus, 1):
         for count in (1, 2):
@@ -156,3 +156,5 @@ def test_a_rush_is_ranked_in_few_batches_and_a_lone_change_at_once(context, monk
         time.sleep(0.3)
         assert batches[:2] == [1, 1]
         assert sum(batches) < 53
+        stage.may_rest = False
+        wait_for(lambda: sum(batches) == 53)

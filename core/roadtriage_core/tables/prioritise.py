@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Double, Index, Integer, Table, Text
 
-from roadtriage_core.tables.base import Number, key, metadata, optional, required
+from roadtriage_core.tables.base import Number, UtcTime, key, metadata, optional, required
 
 members = Table(  # The defects that wait for a crew.
     "members",
@@ -32,6 +32,12 @@ clusters = Table(
 RANK_ORDER = (clusters.c.priority.desc(), clusters.c.lat, clusters.c.lon, clusters.c.id)
 Index("ix_clusters_rank", *RANK_ORDER)
 
-stale_areas = Table("stale_areas", metadata, key("low"), key("high"))  # Ranges of cells to rank again.
+stale_areas = Table(  # Ranges of cells to rank again.
+    "stale_areas",
+    metadata,
+    key("low"),
+    key("high"),
+    optional("since", UtcTime),  # Null for bulk work: an import, or ranking everything again.
+)
 
 ranking_state = Table("ranking_state", metadata, key("name", Text), required("value", JSON))

@@ -4,8 +4,10 @@ A cell is a position with the bits of longitude and latitude interleaved, so eve
 is halved for as long as it holds too many defects: the cuts depend on the defects alone, not on their history.
 """
 
+import math
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Collection
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -22,8 +24,9 @@ BITS = 2 * AXIS_BITS
 
 _inside = (members.c.cell >= sql.bindparam("low"), members.c.cell < sql.bindparam("high"))
 _ONE_TOO_MANY = sql.select(members.c.cell).where(*_inside).limit(1).offset(sql.bindparam("most"))
-# The smallest first, so that a new defect does not wait until a whole city has been ranked again.
-_NEXT_STALE = sql.select(stale_areas).order_by(stale_areas.c.high - stale_areas.c.low, stale_areas.c.low).limit(1)
+# In turn, so that none waits for ever; but bulk work goes last, so that it holds up no new defect.
+_NEXT_STALE = sql.select(stale_areas).order_by(stale_areas.c.since.nulls_last(), stale_areas.c.low).limit(1)
+_WAITS = sql.select(sql.func.count(), sql.func.count(stale_areas.c.since), sql.func.min(stale_areas.c.since))
 _starting_inside = stale_areas.c.low.between(sql.bindparam("first"), sql.bindparam("last"))
 _TAKE_STALE = stale_areas.delete().where(_starting_inside).returning(stale_areas.c.high)
 
@@ -62,25 +65,32 @@ class Areas:
         depth = bisect_left(range(self._max_depth), True, key=lambda at: not self._is_crowded(Area.around(cell, at)))
         return Area.around(cell, depth)
 
-    def mark_stale(self, touched_cells: Iterable[int]) -> None:
+    def mark_stale(self, touched_cells: Collection[int]) -> None:
         """Call it before the members change: the clusters to replace are those of the areas as they were cut then."""
         found: list[Area] = []
         for cell in sorted(touched_cells):
             if not found or cell >= found[-1].high:
                 found.append(self.around(cell))
-        upsert(self._connection, stale_areas, [area._asdict() for area in found])
+        since = datetime.now(UTC) if len(touched_cells) <= MAX_DEFECTS else None
+        upsert(self._connection, stale_areas, [area._asdict() | {"since": since} for area in found], keep=True)
 
     def mark_all_stale(self) -> None:
         upsert(self._connection, stale_areas, [WORLD._asdict()])
 
-    def any_stale(self) -> bool:
-        return self._connection.execute(_NEXT_STALE).first() is not None
+    def longest_wait_s(self) -> float | None:
+        """None if no area is stale, and infinite while bulk work waits."""
+        count, dated, first = self._connection.execute(_WAITS).one()
+        if count == 0:
+            return None
+        return math.inf if dated < count else float((datetime.now(UTC) - first).total_seconds())
 
     def take_stale(self) -> Area | None:
         """One area to rank, which is then no longer stale. Since it was marked, it may have been halved or joined."""
         if (stale := self._connection.execute(_NEXT_STALE).first()) is None:
             return None
-        area = Area(*stale) if self._is_whole(Area(*stale)) else self.around(stale.low)
+        area = Area(stale.low, stale.high)
+        if not self._is_whole(area):
+            area = self.around(stale.low)
         end = max(self._connection.scalars(_TAKE_STALE, {"first": area.low, "last": area.high - 1}))
         upsert(self._connection, stale_areas, [{"low": area.high, "high": end}] if end > area.high else [])
         return area

@@ -20,6 +20,7 @@ from roadtriage_prioritise import areas, orders
 from roadtriage_prioritise.basis import Basis, set_layer, set_policy
 from roadtriage_prioritise.ranking import rank_area
 
+MAX_WAIT_S = 20.0  # For an area to be ranked in a rush, after which the stage no longer rests.
 ORDER_HANDLERS: dict[type[Message], Any] = {
     planning.DispatchRequested: orders.dispatch,
     planning.CompletionRequested: orders.complete,
@@ -32,6 +33,7 @@ _STATES = sql.select(defects.c.id, defects.c.state, defects.c.lat, defects.c.lon
 class Prioritise:
     name = "prioritise"
     batch_size = 10_000
+    may_rest = True
 
     def __init__(self, context: Context) -> None:
         self._settings, self.basis = context.settings, Basis(context)
@@ -87,7 +89,9 @@ class Prioritise:
             count, changes = rank_area(connection, area, self._settings, scorer)
             ranked += count
             messages += changes
-        return [*messages, RankingDue()] if cut.any_stale() else messages
+        waited_s = cut.longest_wait_s()
+        self.may_rest = waited_s is None or waited_s < MAX_WAIT_S
+        return messages if waited_s is None else [*messages, RankingDue()]
 
 
 def _defects_named(event: Any) -> list[str]:
