@@ -108,9 +108,9 @@ def _upload(api: httpx.Client, photo: bytes, lat: float, lon: float) -> tuple[fl
 
 
 def reads(api: httpx.Client, rng: np.random.Generator) -> dict[str, str]:
-    defect = _get(api, f"defects?limit=1&offset={rng.integers(1000)}")["items"][0]
+    defect = _get(api, f"defects?limit=1&offset={rng.integers(900)}")["items"][0]
     view = f"{defect['lon'] - 0.02},{defect['lat'] - 0.015},{defect['lon'] + 0.02},{defect['lat'] + 0.015}"
-    year = rng.integers(2012, 2020)
+    year, cursor = rng.integers(2012, 2020), _get(api, "cursor")["cursor"]
     return {
         "the map's clusters": "map",
         "the map's clusters of one year": f"map?since={year}-01-01&until={year}-12-31",
@@ -120,7 +120,7 @@ def reads(api: httpx.Client, rng: np.random.Generator) -> dict[str, str]:
         "a defect": f"defects/{defect['id']}",
         "a page of defects": "defects",
         "a page of reports": "reports",
-        "a page of changes": f"changes?cursor={rng.integers(40_000)}",
+        "a page of changes": f"changes?cursor={rng.integers(cursor)}",
         "the cursor": "cursor",
         "the history": "history",
         "flagged reports": "review/flagged",

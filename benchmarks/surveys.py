@@ -21,7 +21,7 @@ PATCH_M, PATCH_PX = 4, 512
 
 def run(data: Path) -> list[tuple[str, str, str]]:
     with TemporaryDirectory() as name:
-        return [*video(data, Path(name), (12, 120)), *drone(data, Path(name), 5)]
+        return [*video(data, Path(name), (10, 100)), *drone(data, Path(name), 5)]
 
 
 def video(data: Path, folder: Path, lengths_s: tuple[int, int]) -> list[tuple[str, str, str]]:
