@@ -52,7 +52,8 @@ def fill(folder: Path, tables: Iterable[bytes]) -> Figures:
             server.api.post("intake/imports", files=files, data={"include_closed": "true"}).raise_for_status()
         settle(server.api, poll_s=1)
         import_s, totals = time.perf_counter() - start, server.api.get("totals").json()
-    return {"requests, defects": f"{totals['reports']:,}, {totals['defects']:,}", "import": f"{import_s:.0f} s"}
+    size = f"{totals['reports']:,}, {totals['defects_by_state']['open']:,}"
+    return {"requests, open defects": size, "import": f"{import_s:.0f} s"}
 
 
 def measure(folder: Path) -> Figures:

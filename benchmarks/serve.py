@@ -76,7 +76,8 @@ def run(data: Path) -> list[tuple[str, str, str]]:
                     reads_s[what].append(api.get(path).raise_for_status().elapsed.total_seconds())
         megabytes = np.mean([len(photo) for photo in photos]) / 1e6
         peak_kb = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{server.pid}/status").read_text())[0]
-    size = f"{totals['reports']:,} requests: {totals['defects']:,} defects in {totals['clusters']:,} clusters"
+    defect_count = totals["defects_by_state"]["open"]
+    size = f"{totals['reports']:,} requests: {defect_count:,} defects in {totals['clusters']:,} clusters"
     return [
         (f"import and rank {size}", f"{import_s:.0f} s", ""),
         ("all reads below, median / p95", _ms([each for times in reads_s.values() for each in times]), "p95 100 ms"),
