@@ -1,6 +1,7 @@
 """ISSD: SSD on VGG-16 with depth-separable deformable convolution, inception modules and feature recalibration."""
 
 from collections.abc import Collection
+from contextlib import nullcontext
 
 import torch
 from torch import nn
@@ -14,6 +15,7 @@ LEVEL_CHANNELS = (512, 1024, 512, 256, 256, 256)
 SCALES = (0.07, 0.15, 0.33, 0.51, 0.69, 0.87, 1.05)
 ASPECTS = ((2,), (2, 3), (2, 3), (2, 3), (2,), (2,))
 NEGATIVES_PER_POSITIVE = 3
+FIRST_SMALL_LEVEL = 2
 
 
 class DeformableSeparable(nn.Module):
@@ -103,10 +105,13 @@ class Issd(OffsetDetector):
     def raw(self, image: torch.Tensor) -> Levels:
         features, offsets, logits = unit_range(image), [], []
         for index, stage in enumerate(self.stages):
-            features = stage(features)
-            level = self.recalibration[index](features)
-            offsets.append(self.box_heads[index](level))
-            logits.append(self.class_heads[index](level))
+            # In BF16 on a CPU, a kernel that overhangs a tiny map now and then gets NaN in its gradient.
+            small = index >= FIRST_SMALL_LEVEL
+            with torch.autocast("cpu", enabled=False) if small else nullcontext():
+                features = stage(features.float() if small else features)
+                level = self.recalibration[index](features)
+                offsets.append(self.box_heads[index](level))
+                logits.append(self.class_heads[index](level))
         return offsets, logits
 
     def anchor_sizes_wh(self, index: int, cells: int) -> list[tuple[float, float]]:
