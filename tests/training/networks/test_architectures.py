@@ -90,6 +90,15 @@ def test_the_loss_pulls_the_decoded_box_onto_its_label(architecture):
     assert scores[0, 0].max() > 0.5 > scores[1].max()
 
 
+@pytest.mark.parametrize("architecture", ["mobilenetv3_small_050", "yolo11n", "rdd-yolov5", "issd", "efficientdet_d1"])
+def test_a_new_detector_starts_from_background(architecture):
+    torch.manual_seed(0)
+    plan = recipe(task="bridge", architecture=architecture, side_px=128)
+    network = build(plan).train()
+    with torch.no_grad():
+        assert network.decode(network(batch(plan)["image"]), 128)[1].median() < 0.02
+
+
 def test_a_box_that_shrinks_to_nothing_keeps_the_loss_finite():
     plan = recipe(architecture="rdd-yolov5", side_px=128)
     network = build(plan)

@@ -16,6 +16,8 @@ SCALES = (0.07, 0.15, 0.33, 0.51, 0.69, 0.87, 1.05)
 ASPECTS = ((2,), (2, 3), (2, 3), (2, 3), (2,), (2,))
 NEGATIVES_PER_POSITIVE = 3
 FIRST_SMALL_LEVEL = 2
+# Only the hardest negatives are trained. Anchors that start at even odds stay there, and then every tile looks cracked.
+FIRST_BACKGROUND_LOGIT = 5.0
 
 
 class DeformableSeparable(nn.Module):
@@ -101,6 +103,8 @@ class Issd(OffsetDetector):
             nn.ModuleList(nn.Conv2d(c, n * columns, 3, padding=1) for c, n in zip(LEVEL_CHANNELS, counts, strict=True))
             for columns in (4, self.columns)
         )
+        for head in self.class_heads:
+            nn.init.constant_(head.get_parameter("bias")[:: self.columns], FIRST_BACKGROUND_LOGIT)
 
     def raw(self, image: torch.Tensor) -> Levels:
         features, offsets, logits = unit_range(image), [], []
