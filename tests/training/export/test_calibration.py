@@ -20,6 +20,14 @@ def test_timid_and_bold_classes_meet_at_one_threshold():
     assert Guesses(scaled(timid.confidences, factors[0]), hits, 2000).rates["F1"] > best - 0.01
 
 
+def test_rare_classes_are_moved_together():
+    rng = np.random.default_rng(0)
+    chances = rng.random((4, 36))
+    timid = [Guesses(scaled(each, 0.2), rng.random(36) < each, 20) for each in chances]
+    factors = odds_factors(timid)
+    assert len(set(factors)) == 1 and factors[0] > 2
+
+
 @pytest.mark.parametrize("count", [0, 10])
-def test_a_rare_class_is_left_alone(count):
+def test_too_few_guesses_are_left_alone(count):
     assert odds_factors([Guesses(np.linspace(0, 1, count), np.arange(count) > 7, 5)]).tolist() == [1]

@@ -20,20 +20,23 @@ def odds_factors(classes: Sequence[Guesses]) -> Floats:
     """For each class, what to multiply its odds by.
 
     A guess raises F1 if its chance of being right is above half the best F1. Reading that point from a fitted curve
-    follows the noise of a few hundred photos far less than taking each class's best threshold would.
+    follows the noise of a few hundred photos far less than taking each class's best threshold would. A rare class
+    takes the factor of all classes together.
     """
-    recall, precision = Guesses.join(classes).curve
+    together = Guesses.join(classes)
+    recall, precision = together.curve
     best_f1 = (2 * recall * precision / (recall + precision + 1e-12)).max(initial=0)
-    return np.array([_factor(guesses, best_f1 / 2) for guesses in classes])
+    common = _factor(together, best_f1 / 2) or 1.0
+    return np.array([_factor(guesses, best_f1 / 2) or common for guesses in classes])
 
 
-def _factor(guesses: Guesses, chance: float) -> float:
+def _factor(guesses: Guesses, chance: float) -> float | None:
     likely = guesses.confidences >= LOWEST_CONFIDENCE
     hits, logits = guesses.hits[likely], logit(guesses.confidences[likely].clip(max=0.999))
     if min(hits.sum(), (~hits).sum()) < MIN_EXAMPLES:
-        return 1.0
+        return None
     fit = LogisticRegression(C=100).fit(logits[:, None], hits)
     if fit.coef_.item() <= 0:
-        return 1.0
+        return None
     threshold = (logit(chance) - fit.intercept_.item()) / fit.coef_.item()
     return float(np.exp(np.clip(logit(DEFAULT_MIN_CONFIDENCE) - threshold, -np.log(MAX_FACTOR), np.log(MAX_FACTOR))))
