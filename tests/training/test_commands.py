@@ -14,7 +14,7 @@ from roadtriage_core.embedded_models import EmbeddedModels
 from roadtriage_core.errors import UserError
 from roadtriage_core.inference import shipped_repository, versions
 from roadtriage_training import checkpoints
-from roadtriage_training.export.onnx_file import scale_odds, to_onnx
+from roadtriage_training.export.onnx_file import read_weights, scale_odds, to_onnx
 from roadtriage_training.export.triton_config import config_files
 from roadtriage_training.recipe import MODEL_NAMES, Recipe, load_recipe
 from roadtriage_training.repository import newest_model
@@ -111,8 +111,11 @@ def test_fine_tuning_starts_from_the_shipped_weights(city, tmp_path):
     shipped = {
         each.name: each for each in onnx.load(newest_model(shipped_repository(), "road_detector")).graph.initializer
     }
-    tuned = checkpoints.load(tmp_path)["average"]["top8.0.weight"]
-    np.testing.assert_allclose(tuned, onnx.numpy_helper.to_array(shipped["top8.0.weight.fp16"]), atol=1e-4)
+    tuned = checkpoints.load(tmp_path)["network"]
+    weight = onnx.numpy_helper.to_array(shipped["top8.0.weight.fp16"])
+    np.testing.assert_allclose(tuned["top8.0.weight"], weight, atol=1e-4)
+    first = read_weights(newest_model(shipped_repository(), "road_detector"))
+    np.testing.assert_array_equal(tuned["top8.1.running_mean"], first["top8.1.running_mean"])
     with pytest.raises(UserError, match="no run, FP32 or FP16 export of the recipe's architecture"):
         roadtriage("train", plan, "--data", city / "city", "--out", tmp_path / "other", "--architecture", "test_resnet")
 

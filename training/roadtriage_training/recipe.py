@@ -56,8 +56,10 @@ class Recipe(_Table):
     architecture: str = Field(description="A timm backbone, or one of the other names in docs/training.md.")
     without: tuple[str, ...] = Field((), description="Parts of a research detector to switch off.")
     start_from: str | None = Field(None, description="Weights to go on from: `shipped`, a model.onnx or a run.")
+    teacher: str | None = Field(None, description="A timm vision transformer that a detector's backbone learns from.")
     pretrained: bool = Field(True, description="Start a timm backbone from its ImageNet weights.")
     frozen_stages: int = Field(2, ge=0, description="Backbone stages after the stem that keep their weights.")
+    frozen_norms: bool = Field(False, description="Batch norms keep their statistics, which a few photos would skew.")
     drop_path: float = Field(0.0, ge=0, lt=1, description="The chance that the backbone's last block is skipped.")
     side_px: int = Field(ge=64, multiple_of=32, description="The model's input size.")
     crop_px: int | None = Field(None, ge=64, multiple_of=32, description="A cheaper window for most of the run.")
@@ -86,6 +88,8 @@ class Recipe(_Table):
             raise ValueError("give either `minutes` or `epochs`")
         if (self.crop_px or 0) > self.side_px:
             raise ValueError("`crop_px` cannot be more than `side_px`")
+        if self.teacher and self.task == "segmenter":
+            raise ValueError("a `teacher` is for detectors")
         switches = SWITCHES.get(self.architecture, ())
         if not set(self.without) <= set(switches):
             raise ValueError(f"`without` takes {', '.join(switches) or 'nothing'} for {self.architecture}")

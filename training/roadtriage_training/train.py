@@ -8,7 +8,7 @@ import torch
 
 from roadtriage_core.errors import UserError
 from roadtriage_core.inference import shipped_repository
-from roadtriage_training import checkpoints
+from roadtriage_training import checkpoints, teacher
 from roadtriage_training.data.damage_batches import DamageBatches
 from roadtriage_training.data.folders import Data, load_data
 from roadtriage_training.data.road_batches import RoadBatches
@@ -41,6 +41,9 @@ def train(recipe: Recipe, data_folder: Path, run: Path) -> None:
         for backbone in _pretrained_backbones(network, recipe):
             avoid_slow_cpu_kernels(backbone)
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    for module in network.modules():
+        if recipe.frozen_norms and isinstance(module, torch.nn.BatchNorm2d):
+            module.eval()
     optimiser = _optimiser(network, recipe)
     average = {name: value.clone() for name, value in network.state_dict().items()}
     step, seconds = 0, 0.0
@@ -49,6 +52,10 @@ def train(recipe: Recipe, data_folder: Path, run: Path) -> None:
         optimiser.load_state_dict(saved["optimiser"])
         average = {name: value.to(device) for name, value in saved["average"].items()}
         step, seconds = saved["step"], saved["seconds"]
+    lesson = None
+    if recipe.teacher:
+        pupil = teacher.backbone_of(network)
+        lesson = teacher.Lesson(pupil, teacher.describe(recipe, data.damage, run, device, bf16=bf16))
     batches = (RoadBatches if recipe.task == "segmenter" else DamageBatches)(recipe, data, recipe.seed + step)
 
     def epochs() -> float:
@@ -67,7 +74,7 @@ def train(recipe: Recipe, data_folder: Path, run: Path) -> None:
         batch = {name: value.to(device) for name, value in batch.items()}
         with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
             output = network(batch["image"])
-        loss = network.loss(output, batch)
+        loss = network.loss(output, batch) + (lesson.loss(batch["origins"]) if lesson else 0)
         if not loss.isfinite():
             raise UserError(f"Training diverged at step {step}; start again with a lower `learning_rate`.")
         optimiser.zero_grad()

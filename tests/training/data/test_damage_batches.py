@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from roadtriage_training.data import augment
-from roadtriage_training.data.damage_batches import DamageBatches, mix
+from roadtriage_training.data.damage_batches import DamageBatches, View, mix
 from roadtriage_training.data.folders import Data
 from roadtriage_training.data.samples import Sample
 from roadtriage_training.recipe import Augmentation
@@ -12,10 +12,12 @@ NONE = dict.fromkeys(Augmentation.model_fields, 0)
 UPRIGHT_CRACK = [0.45, 0.1, 0.55, 0.9]
 
 
-def batch_of_one_crack(folder, size_wh=(100, 100), *, task="detector", finishing=False, unboxed=False, **chances):
-    sample = Sample(photo(folder / "a.png", size_wh, UPRIGHT_CRACK), "drone", "", "train", unboxed_damage=unboxed)
+def batch_of_one_crack(
+    folder, size_wh=(100, 100), *, box_xyxy=UPRIGHT_CRACK, task="detector", finishing=False, unboxed=False, **chances
+):
+    sample = Sample(photo(folder / "a.png", size_wh, box_xyxy), "drone", "", "train", unboxed_damage=unboxed)
     if not unboxed:
-        sample.labels = np.array([[0, *UPRIGHT_CRACK]])
+        sample.labels = np.array([[0, *box_xyxy]])
     sources = {"drone": {"top_down": True}}
     plan = recipe(task=task, side_px=128, batch_size=24, sources=sources, augmentation=NONE | chances)
     batch = DamageBatches(plan, Data([sample], [], []), seed=0).next(finishing=finishing)
@@ -62,4 +64,20 @@ def test_mixing_shows_some_of_each_picture(kind, blends):
 def test_mixing_drops_hidden_boxes():
     picture, labels = np.zeros((8, 8, 3), np.uint8), np.array([[0, 0, 0, 4, 8], [1, 4, 0, 8, 8]], float)
     right_half = np.float32(np.indices((8, 8))[1] >= 4)
-    assert mix((picture, labels), (picture, labels + np.eye(1, 5) * 2), right_half)[1][:, 0].tolist() == [0, 3]
+    under, over = (
+        View(picture, labels, np.full((8, 8), 1)),
+        View(picture, labels + np.eye(1, 5) * 2, np.full((8, 8), 2)),
+    )
+    mixed = mix(under, over, right_half)
+    assert mixed.labels[:, 0].tolist() == [0, 3]
+    assert mixed.origins[0].tolist() == [1, 1, 1, 1, 2, 2, 2, 2]
+
+
+@pytest.mark.parametrize("chances", [{}, {"mosaic": 1}, {"stretch": 1}, {"cutmix": 1}], ids=str)
+def test_origins_name_the_cell_that_each_pixel_came_from(tmp_path, chances):
+    batch = batch_of_one_crack(tmp_path, (128, 128), box_xyxy=[0.125, 0.25, 0.5, 0.875], **chances)
+    dark = np.zeros((8, 8), bool)
+    dark[2:7, 1:4] = True
+    origins, seen_dark = batch["origins"], batch["image"][:, 4::8, 4::8, 0] < 70
+    assert seen_dark.mean() > 0.1
+    assert (np.append(False, dark)[origins] == seen_dark).mean() > 0.99

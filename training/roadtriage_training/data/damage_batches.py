@@ -1,14 +1,16 @@
 """Random, augmented batches for the detector."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 import torch
 
 from roadtriage_core import boxes
-from roadtriage_core.arrays import Floats, Pixels
+from roadtriage_core.arrays import Floats, Ints, Pixels
 from roadtriage_training.data import augment
 from roadtriage_training.data.folders import Data
-from roadtriage_training.data.samples import PixelCache, Sample
+from roadtriage_training.data.samples import PixelCache
 from roadtriage_training.recipe import Recipe
 
 # Shares of the draws that go to pictures without damage labels, which teach what is not damage.
@@ -18,6 +20,16 @@ MIN_VISIBLE_SHARE = 0.2
 MIN_BOX_PX = 3
 MAX_LOG_STRETCH = 0.45
 GREY = 114
+CELL_PX = 16
+
+
+@dataclass(frozen=True)
+class View:
+    picture: Pixels
+    labels: Floats
+    """Rows of class, x1, y1, x2, y2, in pixels."""
+    origins: Ints
+    """For each pixel, the cell that it came from, counted from 1 through all damage photos; 0 for none of them."""
 
 
 class DamageBatches:
@@ -47,11 +59,14 @@ class DamageBatches:
         self._stretch = 0.0 if finishing else recipe.augmentation.stretch
         side_px = recipe.side_px if finishing else recipe.crop_px or recipe.side_px
         firsts = [self._draw(self._weights) for _ in range(recipe.batch_size)]
-        pictures, labels = zip(*(self._picture(first, side_px, finishing) for first in firsts), strict=True)
+        views = [self._picture(first, side_px, finishing) for first in firsts]
+        labels = [view.labels for view in views]
+        quarters = slice(CELL_PX // 4, None, CELL_PX // 2)
         rows = np.concatenate(labels).astype(np.float32)
         low, high = rows[:, 1:3] / side_px, rows[:, 3:] / side_px
         return {
-            "image": torch.from_numpy(np.stack(pictures)),
+            "image": torch.from_numpy(np.stack([view.picture for view in views])),
+            "origins": torch.from_numpy(np.stack([view.origins[quarters, quarters] for view in views])),
             "batch_idx": torch.from_numpy(np.repeat(np.arange(len(labels)), [len(each) for each in labels])).float(),
             "cls": torch.from_numpy(rows[:, 0]),
             "bboxes": torch.from_numpy(np.hstack([(low + high) / 2, high - low])),
@@ -62,33 +77,35 @@ class DamageBatches:
     def _draw(self, weights: Floats) -> int:
         return int(self._rng.choice(len(weights), p=weights / weights.sum()))
 
-    def _picture(self, first: int, side_px: int, finishing: bool) -> tuple[Pixels, Floats]:
+    def _picture(self, first: int, side_px: int, finishing: bool) -> View:
         rng, chances = self._rng, self._recipe.augmentation
         if self._unboxed[first]:  # Its damage may be anywhere, so nearly all of it must show.
-            return self._view(self._samples[first], (side_px, side_px), (side_px / self._recipe.side_px,) * 2)
+            return self._view(first, (side_px, side_px), (side_px / self._recipe.side_px,) * 2)
         if finishing:
-            return self._view(self._samples[first], (side_px, side_px), (0.9, 1.2))
+            return self._view(first, (side_px, side_px), (0.9, 1.2))
         # Photos share a picture only if they label the same classes, since the loss ignores classes by picture.
         partners = self._weights * (self._labelled == self._labelled[first]).all(axis=1)
         if rng.random() < chances.mosaic:
             return self._mosaic([first] + [self._draw(partners) for _ in range(3)], side_px)
-        view = self._view(self._samples[first], (side_px, side_px), (0.7, 1.35))
+        view = self._view(first, (side_px, side_px), (0.7, 1.35))
         mask = augment.mixing_mask(rng, chances, side_px)
         if mask is None:
             return view
-        return mix(view, self._view(self._samples[self._draw(partners)], (side_px, side_px), (0.7, 1.35)), mask)
+        return mix(view, self._view(self._draw(partners), (side_px, side_px), (0.7, 1.35)), mask)
 
-    def _mosaic(self, indices: list[int], side_px: int) -> tuple[Pixels, Floats]:
+    def _mosaic(self, indices: list[int], side_px: int) -> View:
         x, y = (int(cut) for cut in self._rng.integers(side_px // 3, 2 * side_px // 3, 2))
         cells = [(0, 0, x, y), (x, 0, side_px, y), (0, y, x, side_px), (x, y, side_px, side_px)]
-        picture, labels = np.empty((side_px, side_px, 3), np.uint8), []
+        picture, origins = np.empty((side_px, side_px, 3), np.uint8), np.empty((side_px, side_px), np.int32)
+        labels = []
         for index, (x1, y1, x2, y2) in zip(indices, cells, strict=True):
-            picture[y1:y2, x1:x2], rows = self._view(self._samples[index], (x2 - x1, y2 - y1), (0.5, 1.1))
-            labels.append(rows + np.array([0, x1, y1, x1, y1]))
-        return picture, np.concatenate(labels)
+            part = self._view(index, (x2 - x1, y2 - y1), (0.5, 1.1))
+            picture[y1:y2, x1:x2], origins[y1:y2, x1:x2] = part.picture, part.origins
+            labels.append(part.labels + np.array([0, x1, y1, x1, y1]))
+        return View(picture, np.concatenate(labels), origins)
 
-    def _view(self, sample: Sample, window_wh: tuple[int, int], zoom: tuple[float, float]) -> tuple[Pixels, Floats]:
-        rng = self._rng
+    def _view(self, index: int, window_wh: tuple[int, int], zoom: tuple[float, float]) -> View:
+        rng, sample = self._rng, self._samples[index]
         turn, swapped = augment.orientation(rng, top_down=self._recipe.source(sample.source).top_down)
         turned = boxes.transform(sample.labels[:, 1:], turn)
         focus_xy = rng.random(2)
@@ -106,15 +123,24 @@ class DamageBatches:
         class_ids = sample.labels[:, 0].astype(int)
         if swapped:
             class_ids = augment.classes_after_quarter_turn(self._recipe.classes)[class_ids]
-        return picture, np.column_stack([class_ids, shown])[keep]
+        origins = augment.warp(self._cells(index), place @ turn, window_wh, fill=0, exact=True)
+        return View(picture, np.column_stack([class_ids, shown])[keep], origins)
+
+    def _cells(self, index: int) -> Ints:
+        side = self._recipe.side_px // CELL_PX
+        numbers = np.arange(side**2, dtype=np.int32).reshape(side, side) + 1 + index * side**2
+        return numbers * (index < self.epoch_size)
 
 
-def mix(under: tuple[Pixels, Floats], over: tuple[Pixels, Floats], mask: Floats) -> tuple[Pixels, Floats]:
+def mix(under: View, over: View, mask: Floats) -> View:
     """Blends two labelled pictures, and drops the boxes that the other picture hides."""
 
     def visible(labels: Floats, shown: Floats) -> Floats:
         shares = [shown[y1:y2, x1:x2].mean() for x1, y1, x2, y2 in labels[:, 1:].astype(int)]
         return labels[np.array(shares) >= 0.35]
 
-    picture = cv2.blendLinear(under[0], over[0], 1 - mask, mask)
-    return picture, np.concatenate([visible(under[1], 1 - mask), visible(over[1], mask)])
+    return View(
+        cv2.blendLinear(under.picture, over.picture, 1 - mask, mask),
+        np.concatenate([visible(under.labels, 1 - mask), visible(over.labels, mask)]),
+        np.where(mask > 0.5, over.origins, under.origins),
+    )
