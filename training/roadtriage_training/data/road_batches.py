@@ -36,8 +36,15 @@ class RoadBatches:
         ]
         self._kinds = [(draw, share) for draw, share, available in kinds if available]
         self.epoch_size = len(data.road) + len(data.damage) + len(data.no_road)
+        self._finishing = False
+
+    @property
+    def _side_px(self) -> int:
+        return self._recipe.side_px if self._finishing else self._recipe.crop_px or self._recipe.side_px
 
     def next(self, *, finishing: bool) -> dict[str, torch.Tensor]:
+        """Before `finishing`, pictures are of the recipe's `crop_px`. Then streets show nearly whole, as in serving."""
+        self._finishing = finishing
         shares = np.array([share for _, share in self._kinds])
         chosen = self._rng.choice(len(shares), self._recipe.batch_size, p=shares / shares.sum())
         pictures, masks = zip(*(self._kinds[kind][0]() for kind in chosen), strict=True)
@@ -52,7 +59,7 @@ class RoadBatches:
 
     def _street(self) -> tuple[Pixels, Pixels]:
         sample = self._pick(self._data.road)
-        return self._view(sample, sample.mask, max_zoom=1.4, any_way_up=False)
+        return self._view(sample, sample.mask, max_zoom=1.15 if self._finishing else 1.6, any_way_up=False)
 
     def _damage(self) -> tuple[Pixels, Pixels]:
         sample = self._pick(self._data.damage)
@@ -70,7 +77,7 @@ class RoadBatches:
         return self._view(self._pick(self._data.no_road), mask, max_zoom=2, any_way_up=self._rng.random() < 0.25)
 
     def _aerial(self) -> tuple[Pixels, Pixels]:
-        rng, side_px = self._rng, self._recipe.side_px
+        rng, side_px = self._rng, self._side_px
         cells = int(rng.integers(2, 5))
         picks = rng.integers(len(self._greenery), size=(cells, cells))
         ground = model_input(np.vstack([np.hstack([self._greenery[i] for i in row]) for row in picks]), side_px)
@@ -88,7 +95,7 @@ class RoadBatches:
     def _view(
         self, sample: Sample, mask: Pixels, *, max_zoom: float, any_way_up: bool, focus_xy: Floats | None = None
     ) -> tuple[Pixels, Pixels]:
-        rng, side_px = self._rng, self._recipe.side_px
+        rng, side_px = self._rng, self._side_px
         turn, _ = augment.orientation(rng, top_down=any_way_up)
         photo_wh = side_px * np.exp(rng.uniform(0, np.log(max_zoom)) + rng.uniform(-0.15, 0.15, 2)).clip(1)
         focus_xy = rng.random(2) if focus_xy is None else turn[:2] @ [*focus_xy, 1]

@@ -67,4 +67,10 @@ class UNet(nn.Module):
         # Only pictures known to be free of road are negatives: a damage photo without boxes still shows one.
         has_road = (road.amax(dim=(1, 2)) > 0) | (known.mean(dim=(1, 2)) < 0.5)
         whole = functional.binary_cross_entropy_with_logits(any_road.flatten(), has_road.float() * 0.98 + 0.01)
-        return per_pixel + 0.3 * whole
+        return per_pixel + 0.3 * whole + _soft_iou_loss(pixels.sigmoid() * known, road)
+
+
+def _soft_iou_loss(chances: torch.Tensor, road: torch.Tensor) -> torch.Tensor:
+    """One less the IoU of the whole batch, which is the figure that a segmenter is judged by."""
+    shared = (chances * road).sum()
+    return 1 - (shared + 1) / (chances.sum() + road.sum() - shared + 1)
