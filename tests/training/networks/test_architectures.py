@@ -99,6 +99,12 @@ def test_a_new_detector_starts_from_background(architecture):
         assert network.decode(network(batch(plan)["image"]), 128)[1].median() < 0.02
 
 
+def test_every_anchor_of_ssd_learns_from_a_tile_without_boxes():
+    scores = torch.linspace(0.001, 0.1, 50)[None].requires_grad_()
+    build(recipe(task="bridge", architecture="issd")).tile_chance(scores).backward()
+    assert (scores.grad > 0).all()
+
+
 def test_a_box_that_shrinks_to_nothing_keeps_the_loss_finite():
     plan = recipe(architecture="rdd-yolov5", side_px=128)
     network = build(plan)

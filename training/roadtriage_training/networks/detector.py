@@ -22,6 +22,10 @@ class Detector(nn.Module):
     def box_loss(self, output: Any, batch: Batch) -> torch.Tensor:
         raise NotImplementedError
 
+    def tile_chance(self, scores: torch.Tensor) -> torch.Tensor:
+        """In training, each picture's chance of showing damage, from its scores as [picture, anchor]."""
+        return scores.amax(dim=1)
+
     def forward(self, image: torch.Tensor) -> Any:
         output = self.raw(image)
         return output if self.training else torch.cat(self.decode(output, int(image.shape[1])), dim=1)
@@ -30,6 +34,6 @@ class Detector(nn.Module):
         loss = self.box_loss(output, batch)
         if batch["labelled"].shape[1] > 1:
             return loss
-        # Most bridge tiles are only known to be cracked or sound. With one class, the best score answers just that.
-        best = self.decode(output, batch["image"].shape[1])[1].amax(dim=(1, 2))
-        return loss + TILE_LOSS_GAIN * nn.functional.binary_cross_entropy(best, batch["damaged"] * 0.96 + 0.01)
+        # Most bridge tiles are only known to be cracked or sound. With one class, the scores answer just that.
+        chance = self.tile_chance(self.decode(output, batch["image"].shape[1])[1][:, 0])
+        return loss + TILE_LOSS_GAIN * nn.functional.binary_cross_entropy(chance, batch["damaged"] * 0.96 + 0.01)

@@ -18,6 +18,8 @@ NEGATIVES_PER_POSITIVE = 3
 FIRST_SMALL_LEVEL = 2
 # Only the hardest negatives are trained. Anchors that start at even odds stay there, and then every tile looks cracked.
 FIRST_BACKGROUND_LOGIT = 5.0
+# The summed odds of a tile's anchors at which it is as likely cracked as sound.
+EVEN_TILE_ODDS = 20.0
 
 
 class DeformableSeparable(nn.Module):
@@ -125,6 +127,11 @@ class Issd(OffsetDetector):
 
     def scores(self, logits: torch.Tensor) -> torch.Tensor:
         return logits.softmax(dim=2)[..., 1:]
+
+    def tile_chance(self, scores: torch.Tensor) -> torch.Tensor:
+        """A smooth maximum: from random weights, the one best anchor of each tile teaches too little."""
+        odds = scores.logit(eps=1e-6).exp().sum(dim=1)
+        return odds / (odds + EVEN_TILE_ODDS)
 
     def class_loss(self, logits: torch.Tensor, classes: torch.Tensor, labelled: torch.Tensor) -> torch.Tensor:
         losses = nn.functional.cross_entropy(logits.transpose(1, 2), classes + 1, reduction="none")
