@@ -104,6 +104,10 @@ class Recipe(_Table):
         """A detector's outputs, in order."""
         return (Damage.CONCRETE_CRACK,) if self.task == "bridge" else ROAD_CLASSES
 
+    def window_px(self, *, finishing: bool) -> int:
+        """The side of a training picture."""
+        return self.side_px if finishing else self.crop_px or self.side_px
+
     def labelled(self, source: str) -> list[bool]:
         """For each of `classes`, whether this source has boxes for it."""
         return [self.task == "bridge" or name in self.source(source).classes for name in self.classes]

@@ -57,7 +57,7 @@ class DamageBatches:
     def next(self, *, finishing: bool) -> dict[str, torch.Tensor]:
         recipe = self._recipe
         self._stretch = 0.0 if finishing else recipe.augmentation.stretch
-        side_px = recipe.side_px if finishing else recipe.crop_px or recipe.side_px
+        side_px = recipe.window_px(finishing=finishing)
         firsts = [self._draw(self._weights) for _ in range(recipe.batch_size)]
         views = [self._picture(first, side_px, finishing) for first in firsts]
         labels = [view.labels for view in views]

@@ -38,10 +38,6 @@ class RoadBatches:
         self.epoch_size = len(data.road) + len(data.damage) + len(data.no_road)
         self._finishing = False
 
-    @property
-    def _side_px(self) -> int:
-        return self._recipe.side_px if self._finishing else self._recipe.crop_px or self._recipe.side_px
-
     def next(self, *, finishing: bool) -> dict[str, torch.Tensor]:
         """Before `finishing`, pictures are of the recipe's `crop_px`. Then streets show nearly whole, as in serving."""
         self._finishing = finishing
@@ -77,7 +73,7 @@ class RoadBatches:
         return self._view(self._pick(self._data.no_road), mask, max_zoom=2, any_way_up=self._rng.random() < 0.25)
 
     def _aerial(self) -> tuple[Pixels, Pixels]:
-        rng, side_px = self._rng, self._side_px
+        rng, side_px = self._rng, self._recipe.window_px(finishing=self._finishing)
         cells = int(rng.integers(2, 5))
         picks = rng.integers(len(self._greenery), size=(cells, cells))
         ground = model_input(np.vstack([np.hstack([self._greenery[i] for i in row]) for row in picks]), side_px)
@@ -95,7 +91,7 @@ class RoadBatches:
     def _view(
         self, sample: Sample, mask: Pixels, *, max_zoom: float, any_way_up: bool, focus_xy: Floats | None = None
     ) -> tuple[Pixels, Pixels]:
-        rng, side_px = self._rng, self._side_px
+        rng, side_px = self._rng, self._recipe.window_px(finishing=self._finishing)
         turn, _ = augment.orientation(rng, top_down=any_way_up)
         photo_wh = side_px * np.exp(rng.uniform(0, np.log(max_zoom)) + rng.uniform(-0.15, 0.15, 2)).clip(1)
         focus_xy = rng.random(2) if focus_xy is None else turn[:2] @ [*focus_xy, 1]
