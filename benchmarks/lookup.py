@@ -16,13 +16,13 @@ import psutil
 from benchmarks.workloads import PHOTOS_PER_SPOT, real_photos
 from roadtriage.v1.pipeline_pb2 import PhotoRegistered
 from roadtriage_cli import services
+from roadtriage_cli.settings import Settings
 from roadtriage_core import geo
 from roadtriage_core.arrays import Pixels
 from roadtriage_core.bus import events
 from roadtriage_core.bus.worker import Workers
 from roadtriage_core.context import Context, open_context
 from roadtriage_core.database import insert, next_number
-from roadtriage_core.settings import Settings
 from roadtriage_dedupe.archive import PhotoArchive, store_signatures
 from roadtriage_dedupe.match import Match
 from roadtriage_dedupe.matching import signature

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.workloads import real_photos
 from roadtriage_cli import services
+from roadtriage_cli.settings import Settings
 from roadtriage_core.bus.worker import Workers
 from roadtriage_core.context import open_context
-from roadtriage_core.settings import Settings
 from roadtriage_ingest.intake import Intake
 from roadtriage_ingest.submission import Submission
 

@@ -17,6 +17,7 @@ from google.protobuf.message import Message
 
 from roadtriage.v1.events_pb2 import Defect, DefectOpened
 from roadtriage.v1.pipeline_pb2 import RankingDue
+from roadtriage_cli.settings import Settings
 from roadtriage_core import geo
 from roadtriage_core.arrays import Floats
 from roadtriage_core.bus import events
@@ -24,7 +25,6 @@ from roadtriage_core.bus.worker import Workers
 from roadtriage_core.context import Context, open_context
 from roadtriage_core.damage import ROAD_CLASSES, State
 from roadtriage_core.database import insert
-from roadtriage_core.settings import Settings
 from roadtriage_dedupe.tables import defects
 from roadtriage_prioritise.stage import Prioritise
 from roadtriage_prioritise.tables import clusters, members, ranking_state

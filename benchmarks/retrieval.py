@@ -12,11 +12,11 @@ import cv2
 import numpy as np
 
 from roadtriage_cli import services
+from roadtriage_cli.settings import Settings
 from roadtriage_console.exports.records import report_records
 from roadtriage_contracts.status import Status
 from roadtriage_core.bus.worker import Workers
 from roadtriage_core.context import open_context
-from roadtriage_core.settings import Settings
 from roadtriage_ingest.intake import Intake
 from roadtriage_ingest.submission import Submission
 

@@ -5,15 +5,16 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sql
 
+from roadtriage.subscriptions import DEFECT_EVENTS
 from roadtriage.v1.decisions_pb2 import DecisionMade
 from roadtriage_cli import services
+from roadtriage_cli.settings import Settings
 from roadtriage_console.exports import records
 from roadtriage_contracts.views.dedupe import defects
 from roadtriage_core.bus import events
 from roadtriage_core.bus.tables import tasks
 from roadtriage_core.bus.worker import Workers
 from roadtriage_core.context import open_context
-from roadtriage_core.settings import Settings
 from roadtriage_ingest.intake import Intake
 from roadtriage_ingest.submission import Submission
 
@@ -21,7 +22,7 @@ from roadtriage_ingest.submission import Submission
 class Pipeline:
     def __init__(self, folder, **settings):
         self.context = open_context(Settings(data_dir=folder, **settings))
-        built = services.build(self.context, ("segment", "detect", "dedupe", "prioritise"))
+        built = services.build(self.context, ("segment", "detect", "dedupe", "prioritise", "dispatch", "notify"))
         self.stages = [stage for service in built for stage in service.stages]
         self.workers = Workers(self.stages, self.context.database, self.context.bus, 0, retry_delays_s=())
 
@@ -60,6 +61,6 @@ class Pipeline:
         with self.context.database.read() as connection:
             return [each["properties"] for each in records.cluster_features(connection)]
 
-    def events(self, kinds=events.DEFECT_EVENTS):
+    def events(self, kinds=DEFECT_EVENTS):
         with self.context.database.read() as connection:
             return [event.message for event in events.since(connection, 0, kinds, 10**6)]

@@ -8,14 +8,15 @@ import sqlalchemy as sql
 
 from roadtriage_cli import services
 from roadtriage_cli.hosting import hosted
+from roadtriage_cli.settings import Settings
 from roadtriage_core.bus.tables import tasks
 from roadtriage_core.context import open_context
-from roadtriage_core.settings import Settings
 from roadtriage_core.web.credentials import Kind, issue
 from roadtriage_ingest.intake import Intake
 from roadtriage_ingest.submission import Submission
 
-WITHOUT_MODELS = ("ingest", "dedupe", "prioritise", "console")  # Starts faster; photos stay pending.
+# Starts faster; photos stay pending.
+WITHOUT_MODELS = tuple(name for name in services.NAMES if name not in ("segment", "detect"))
 
 
 class Server:
@@ -57,5 +58,5 @@ class Server:
 @contextmanager
 def serving(folder, names=services.NAMES, **settings):
     chosen = Settings(**{"data_dir": folder, "port": 0, "grpc_port": 0, "workers": 1} | settings)
-    with closing(open_context(chosen)) as context, hosted(context, names) as ports, ExitStack() as clients:
+    with closing(open_context(chosen)) as context, hosted(context, services.with_companions(names)) as ports, ExitStack() as clients:
         yield Server(context, ports, clients)

@@ -14,9 +14,9 @@ def add_commands(subparsers: Any) -> None:
 
 
 def _reprocess(options: argparse.Namespace) -> None:
+    from roadtriage_cli.reprocess import reprocess
+    from roadtriage_cli.settings import load_settings
     from roadtriage_core.context import open_existing
-    from roadtriage_core.settings import load_settings
-    from roadtriage_ingest.reprocess import reprocess
 
     settings = load_settings(data_dir=options.data_dir)
     with closing(open_existing(settings)) as context:

@@ -11,7 +11,7 @@ from roadtriage_core.errors import OutageError, UserError
 
 if TYPE_CHECKING:
     from roadtriage_cli.backup.files import Fault
-    from roadtriage_core.settings import Settings
+    from roadtriage_cli.settings import Settings
 
 
 def add_commands(subparsers: Any) -> None:
@@ -92,6 +92,6 @@ def _report(faults: Sequence["Fault"], meaning: str) -> None:
 
 
 def _settings(options: argparse.Namespace) -> "Settings":
-    from roadtriage_core.settings import load_settings
+    from roadtriage_cli.settings import load_settings
 
     return load_settings(data_dir=options.data_dir)

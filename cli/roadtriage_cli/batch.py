@@ -12,6 +12,7 @@ import sqlalchemy as sql
 
 from roadtriage_cli import services, tables, terminal
 from roadtriage_cli.resuming import job_key, work_folder
+from roadtriage_cli.settings import Settings
 from roadtriage_cli.table_options import describe
 from roadtriage_console.exports.folder import Input, write_folder
 from roadtriage_console.exports.staging import staged_output
@@ -24,7 +25,6 @@ from roadtriage_core.damage import Asset
 from roadtriage_core.database import Database
 from roadtriage_core.errors import OutageError, UserError
 from roadtriage_core.geo import camera
-from roadtriage_core.settings import Settings
 from roadtriage_core.store import ScratchStore
 from roadtriage_core.store.photos import Photos
 from roadtriage_ingest.bulk import PHOTOS_PER_BATCH, take_in

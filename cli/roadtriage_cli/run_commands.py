@@ -10,7 +10,7 @@ from roadtriage_cli.threads import one_thread_for_each_library
 from roadtriage_core.damage import Asset
 
 if TYPE_CHECKING:
-    from roadtriage_core.settings import Settings
+    from roadtriage_cli.settings import Settings
 
 
 def add_commands(subparsers: Any) -> None:
@@ -56,6 +56,6 @@ def _demo(options: argparse.Namespace) -> None:
 
 def _settings(**overrides: object) -> "Settings":
     one_thread_for_each_library()
-    from roadtriage_core.settings import load_settings
+    from roadtriage_cli.settings import load_settings
 
     return load_settings(**overrides)

@@ -26,13 +26,13 @@ def add_commands(subparsers: Any) -> None:
 def _serve(options: argparse.Namespace) -> None:
     one_thread_for_each_library()
     from roadtriage_cli.serving import serve
-    from roadtriage_core.settings import load_settings
+    from roadtriage_cli.settings import load_settings
 
     serve(load_settings(port=options.port, data_dir=options.data_dir), open_browser=options.open)
 
 
 def _key(options: argparse.Namespace) -> None:
     from roadtriage_cli.serving import print_new_key
-    from roadtriage_core.settings import load_settings
+    from roadtriage_cli.settings import load_settings
 
     print_new_key(load_settings(data_dir=options.data_dir), options.name, options.scope or ["admin"])

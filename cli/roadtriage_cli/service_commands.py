@@ -4,16 +4,18 @@ import argparse
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
-from roadtriage_cli.services import NAMES
+from roadtriage_cli.services import BESIDE_CONSOLE, NAMES, with_companions
 from roadtriage_cli.threads import one_thread_for_each_library
 
 if TYPE_CHECKING:
-    from roadtriage_core.settings import Settings
+    from roadtriage_cli.settings import Settings
 
 
 def add_commands(subparsers: Any) -> None:
     service = subparsers.add_parser("service", help="run one service against the configured servers")
     service.add_argument("names", nargs="+", choices=NAMES, metavar="NAME", help=f"one or more of {', '.join(NAMES)}")
+    beside = ", ".join(BESIDE_CONSOLE)
+    service.add_argument("--alone", action="store_true", help=f"do not run {beside} beside the console")
     service.set_defaults(command=_service)
 
     up = subparsers.add_parser("up", help="run every service as its own process on this machine")
@@ -34,7 +36,8 @@ def _service(options: argparse.Namespace) -> None:
     settings = _settings()
     from roadtriage_cli.standalone import run_services
 
-    run_services(settings, [name for name in NAMES if name in options.names])
+    named = [name for name in NAMES if name in options.names]
+    run_services(settings, named if options.alone else with_companions(named))
 
 
 def _up(options: argparse.Namespace) -> None:
@@ -80,6 +83,6 @@ def _replay(options: argparse.Namespace) -> None:
 
 def _settings() -> "Settings":
     one_thread_for_each_library()
-    from roadtriage_core.settings import load_settings
+    from roadtriage_cli.settings import load_settings
 
     return load_settings()

@@ -14,13 +14,13 @@ from pydantic import ValidationError
 
 from roadtriage_cli import services
 from roadtriage_cli.hosting import Ports, host
+from roadtriage_cli.settings import Settings
 from roadtriage_cli.standalone import watched
 from roadtriage_console.access.keys import KeyRequest, make_key
 from roadtriage_console.tables import accounts
 from roadtriage_core.context import Context, open_context
 from roadtriage_core.database.shared_tables import credentials
 from roadtriage_core.errors import UserError
-from roadtriage_core.settings import Settings
 from roadtriage_core.web import Caller, Problem, Scope
 from roadtriage_core.web.credentials import Kind, issue
 from roadtriage_core.web.guard import is_loopback

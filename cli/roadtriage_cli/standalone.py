@@ -12,12 +12,13 @@ from typing import TypeVar
 import sqlalchemy as sql
 
 from roadtriage_cli.hosting import host, try_models
+from roadtriage_cli.services import BESIDE_CONSOLE
+from roadtriage_cli.settings import Settings
 from roadtriage_contracts.views.dedupe import sightings
 from roadtriage_core.context import Context, open_context
 from roadtriage_core.database import execute_where_in
 from roadtriage_core.errors import OutageError, UserError
 from roadtriage_core.monitoring.logs import log_as_json
-from roadtriage_core.settings import Settings
 
 FRONT = ("ingest", "console")  # They take reports and decisions while the broker or the photo store is down.
 RETRY_S = 2.0
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 
 def run_services(settings: Settings, names: Sequence[str]) -> None:
     require_broker(settings)
-    log_as_json("+".join(names), settings.log_level)
+    log_as_json(_process_name(names), settings.log_level)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # A container's first process would otherwise ignore it.
     with closing(retry_on_outage(partial(open_context, settings))) as context, watched(context, names):
         try:
@@ -69,7 +70,7 @@ def watched(context: Context, names: Sequence[str]) -> Iterator[None]:
                 from roadtriage_core.monitoring.tracing import Traces
 
                 traces = Traces(
-                    settings.otlp_url, settings.trace_share, "+".join(names), partial(_latest_reports, context)
+                    settings.otlp_url, settings.trace_share, _process_name(names), partial(_latest_reports, context)
                 )
             metrics.registry.register(Health(context))
             if "console" in names:
@@ -82,6 +83,10 @@ def watched(context: Context, names: Sequence[str]) -> Iterator[None]:
                 checks["/readyz"] = partial(_check_ready, context, names)
                 running.enter_context(serving_probes((settings.host, settings.metrics_port), metrics.registry, checks))
         yield
+
+
+def _process_name(names: Sequence[str]) -> str:
+    return "+".join(name for name in names if "console" not in names or name not in BESIDE_CONSOLE)
 
 
 def _latest_reports(context: Context, defect_ids: list[str]) -> dict[str, str]:

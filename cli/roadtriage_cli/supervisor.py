@@ -10,16 +10,16 @@ import time
 from contextlib import closing
 from functools import partial
 
-from roadtriage_cli.services import NAMES
+from roadtriage_cli.services import NAMES, with_companions
+from roadtriage_cli.settings import Settings
 from roadtriage_cli.standalone import FRONT, require_broker, retry_on_outage
 from roadtriage_core.context import open_database
 from roadtriage_core.database.schema import migrate
 from roadtriage_core.errors import UserError
 from roadtriage_core.monitoring.logs import log_as_json
-from roadtriage_core.settings import Settings
 
-# With no ingress to split the paths, the two services that answer HTTP share a process and so a port.
-GROUPS = (FRONT, *((name,) for name in NAMES if name not in FRONT))
+# With no ingress to split the paths, the services that answer HTTP share a process and so a port.
+GROUPS = (FRONT, *((name,) for name in NAMES if name not in with_companions(FRONT)))
 CHECK_S = 1.0
 GRACE_S = 30.0
 if sys.platform == "win32":

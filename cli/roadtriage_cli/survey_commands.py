@@ -56,7 +56,7 @@ def add_video_options(run: argparse.ArgumentParser) -> None:
 
 
 def video_options(options: argparse.Namespace, zone: ZoneInfo) -> VideoOptions:
-    from roadtriage_ingest.times import TimeError, parse_time
+    from roadtriage_core.times import TimeError, parse_time
 
     try:
         start = parse_time(options.video_start, zone) if options.video_start else None

@@ -4,9 +4,9 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 
+from roadtriage_cli.reprocess import reprocess
 from roadtriage_core.context import Context
 from roadtriage_core.damage import Damage
-from roadtriage_ingest.reprocess import reprocess
 from roadtriage_training.data.folders import load_data
 from roadtriage_training.recipe import load_recipe
 from tests.console.calls import decide, defect_of, get, north, refusal

@@ -1,7 +1,8 @@
 import pytest
 
+from roadtriage_cli.settings import Settings, load_settings
 from roadtriage_core.errors import UserError
-from roadtriage_core.settings import PREFIX, Settings, load_settings
+from roadtriage_core.settings import PREFIX
 from tests.conftest import ROOT
 
 

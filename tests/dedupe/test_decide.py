@@ -5,9 +5,9 @@ import pytest
 import sqlalchemy as sql
 
 from roadtriage.v1.decisions_pb2 import DecisionMade
+from roadtriage_cli.reprocess import reprocess
 from roadtriage_core.damage import Damage
 from roadtriage_dedupe.tables import defects
-from roadtriage_ingest.reprocess import reprocess
 from roadtriage_ingest.submission import Request
 from tests.dedupe.test_stages import FAR, HERE, NEARBY
 from tests.painted import PaintModel, lawn, photo

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import sqlalchemy as sql
 
-from roadtriage_core.bus import events
+from roadtriage.subscriptions import PUBLIC_EVENTS, SUBSCRIBERS
 from roadtriage_core.damage import Damage
 from roadtriage_core.store.photos import Photos, key_of, original_key
 from roadtriage_dedupe import regroup
@@ -148,9 +148,9 @@ def test_twice_is_once(painted):
     ids = [painted.submit(photo=photo(1), **HERE) for _ in range(2)]
     assert ids[0] == ids[1]
     painted.submit(photo=photo(1, turn=20), **NEARBY)
-    before = painted.defects(), painted.clusters(), painted.events(events.PUBLIC_EVENTS)
-    painted.send(*painted.events([kind for kind in events.ROUTES if kind not in events.PUBLIC_EVENTS]))
-    assert (painted.defects(), painted.clusters(), painted.events(events.PUBLIC_EVENTS)) == before
+    before = painted.defects(), painted.clusters(), painted.events(PUBLIC_EVENTS)
+    painted.send(*painted.events([kind for kind in SUBSCRIBERS if kind not in PUBLIC_EVENTS]))
+    assert (painted.defects(), painted.clusters(), painted.events(PUBLIC_EVENTS)) == before
 
 
 def test_another_report_under_a_taken_id_is_kept(painted):

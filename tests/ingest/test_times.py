@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from roadtriage_ingest.times import TimeError, day_comes_first, parse_time
+from roadtriage_core.times import TimeError, day_comes_first, parse_time
 
 CHICAGO = ZoneInfo("America/Chicago")
 

@@ -15,8 +15,8 @@ from PIL import Image
 
 from roadtriage.v1.decisions_pb2 import DecisionMade
 from roadtriage.v1.planning_pb2 import DispatchRequested
-from roadtriage_contracts.work_orders import members_digest
 from roadtriage_core.web import send
+from roadtriage_dispatch.orders import members_digest
 from roadtriage_prioritise.tables import members
 
 INTAKE = "/api/v1/intake"

@@ -1,6 +1,5 @@
 import pytest
 
-from roadtriage_ingest.reporting.announcing import announce
 from tests.interfaces.support import INTAKE, close, decide, new_photo, new_place, post_report, progress, schedule
 from tests.serving import serving
 
@@ -11,8 +10,6 @@ def report(server, photo=None, **fields):
 
 def status(server, token):
     server.settle()
-    while announce(server.context):
-        pass
     return server.anonymous.post(f"{INTAKE}/citizen-reports/status", json={"token": token})
 
 

@@ -10,7 +10,7 @@ import grpc
 import pytest
 from starlette.datastructures import Headers
 
-from roadtriage_core.settings import Settings
+from roadtriage_cli.settings import Settings
 from roadtriage_core.web import connections, rpc
 from roadtriage_core.web.throttling import client_address
 from tests.interfaces.support import INTAKE, new_place, post_report

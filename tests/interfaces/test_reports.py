@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from roadtriage_core.store.photos import LostPhotoError, key_of
+from roadtriage_core.text import storable
 from roadtriage_ingest.reporting.form import MAX_PHOTO_BYTES
 from roadtriage_ingest.tables import reports
-from roadtriage_ingest.text import storable
 from tests.interfaces.support import INTAKE, RANKED, new_photo, new_place, post_report, progress
 
 HERE = {"lat": 10, "lon": 20}

@@ -9,10 +9,10 @@ from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
+from roadtriage.subscriptions import DEFECT_EVENTS
 from roadtriage.v1 import api_pb2 as api
 from roadtriage.v1.api_pb2_grpc import IntakeServiceStub, TriageServiceStub
 from roadtriage_core.bus import events
-from roadtriage_core.bus.events import DEFECT_EVENTS
 from roadtriage_core.database.shared_tables import credentials
 from roadtriage_core.errors import OutageError, UserError
 from roadtriage_core.web import rpc

@@ -7,9 +7,9 @@ import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from roadtriage.v1.events_pb2 import DefectClosed, DefectOpened
-from roadtriage_console.webhooks import delivery, sending
-from roadtriage_console.webhooks.targets import url_problem
 from roadtriage_core.bus import events
+from roadtriage_notify.webhooks import delivery, sending
+from roadtriage_notify.webhooks.targets import url_problem
 from tests.interfaces.support import eventually, new_place, peer
 from tests.serving import serving
 

@@ -11,17 +11,18 @@ import sqlalchemy as sql
 from roadtriage.v1.events_pb2 import Defect, DefectChanged
 from roadtriage.v1.planning_pb2 import DispatchRequested
 from roadtriage_cli import tables
-from roadtriage_contracts.work_orders import members_digest
+from roadtriage_cli.settings import Settings
 from roadtriage_core.bus import LocalBus, events
 from roadtriage_core.bus.tables import tasks
 from roadtriage_core.bus.worker import Workers
 from roadtriage_core.context import Context
 from roadtriage_core.database import Database, upsert
 from roadtriage_core.geo import METRES_PER_DEGREE
-from roadtriage_core.settings import Settings
 from roadtriage_core.store import FolderStore
 from roadtriage_core.store.photos import Photos
 from roadtriage_dedupe.tables import defects
+from roadtriage_dispatch.orders import members_digest
+from roadtriage_dispatch.queued_requests import QueuedRequests
 from roadtriage_prioritise.stage import Prioritise
 from roadtriage_prioritise.tables import clusters, members, stale_areas
 
@@ -46,7 +47,7 @@ class City:
     def __init__(self, database, store, **settings):
         self.context = Context(Settings(**settings), database, LocalBus(), Photos(store))
         self.stage = Prioritise(self.context)
-        self.workers = Workers([self.stage], database, self.context.bus, 0, retry_delays_s=())
+        self.workers = Workers([QueuedRequests(), self.stage], database, self.context.bus, 0, retry_delays_s=())
 
     def restarted(self, **settings):
         return City(self.context.database, self.context.photos.store, **settings)

@@ -12,7 +12,7 @@ from roadtriage.v1.planning_pb2 import CancellationRequested, CompletionRequeste
 from roadtriage_contracts.work_orders import DISPATCHED
 from roadtriage_core.bus import events
 from roadtriage_dedupe.tables import defects
-from roadtriage_prioritise.tables import stops, work_orders
+from roadtriage_dispatch.tables import stops, work_orders
 from tests.planning.city import at, defect, dispatch_of, ranked_ids
 
 

@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 from roadtriage.v1.events_pb2 import RankingChanged
 from roadtriage.v1.planning_pb2 import CancellationRequested
 from roadtriage_cli.batch import Job, run_job
+from roadtriage_cli.settings import Settings
 from roadtriage_contracts.views.prioritise import RANK_ORDER
 from roadtriage_contracts.work_orders import DISPATCHED
 from roadtriage_core.geo import distance_m
-from roadtriage_core.settings import Settings
+from roadtriage_dispatch.tables import work_orders
 from roadtriage_prioritise import areas, stage
-from roadtriage_prioritise.tables import clusters, members, work_orders
+from roadtriage_prioritise.tables import clusters, members
 from tests.planning.city import defect, dispatch_of, new_city, ranked_ids
 
 # Neighbourhoods of many sizes, so that stops, chains and clusters lie across the cuts.

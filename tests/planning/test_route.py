@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from roadtriage_core.geo import distance_m
-from roadtriage_prioritise.route import visiting_order
+from roadtriage_dispatch.route import visiting_order
 
 
 def length_m(lat_lon, orders):

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from roadtriage_core.settings import Settings
+from roadtriage_cli.settings import Settings
 from tests import servers
 
 

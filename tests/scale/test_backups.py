@@ -9,9 +9,9 @@ import sqlalchemy as sql
 
 from roadtriage_cli.backup import files
 from roadtriage_cli.main import main
+from roadtriage_cli.settings import Settings
 from roadtriage_cli.tables import metadata
 from roadtriage_core.context import Context, open_database
-from roadtriage_core.settings import Settings
 from roadtriage_core.store.photos import key_of, original_key
 from tests.console.calls import decide, get, north
 from tests.interfaces.support import INTAKE, drop

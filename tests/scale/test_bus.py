@@ -7,12 +7,12 @@ from types import SimpleNamespace
 import pytest
 
 from roadtriage.v1.events_pb2 import DefectOpened
+from roadtriage_cli.settings import Settings
 from roadtriage_core.bus import dead_letters, worker
 from roadtriage_core.bus.tables import events, tasks
 from roadtriage_core.bus.worker import Workers
 from roadtriage_core.context import open_context
 from roadtriage_core.errors import OutageError, UserError
-from roadtriage_core.settings import Settings
 from tests.scale.work import BACKGROUND, LIVE, Scripted, log, send, unfinished
 from tests.servers import wait_for
 

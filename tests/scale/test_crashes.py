@@ -6,16 +6,16 @@ from contextlib import closing
 
 import pytest
 
+from roadtriage_cli.settings import Settings
 from roadtriage_core.bus import dead_letters
 from roadtriage_core.context import open_context
-from roadtriage_core.settings import Settings
 from tests.scale.work import send, unfinished
 
 WORKER = """
 import os, sys
 from roadtriage_core.bus import crashes
 from roadtriage_core.context import open_context
-from roadtriage_core.settings import Settings
+from roadtriage_cli.settings import Settings
 from roadtriage_core.bus.worker import Workers
 from tests.scale.work import Scripted, unfinished
 

@@ -11,12 +11,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from roadtriage.v1.pipeline_pb2 import RankingDue
+from roadtriage_cli.settings import Settings, load_settings
 from roadtriage_cli.tables import metadata
 from roadtriage_core import database as db
 from roadtriage_core.bus import events
 from roadtriage_core.context import open_context, open_database
 from roadtriage_core.errors import OutageError, UserError
-from roadtriage_core.settings import Settings, load_settings
 from roadtriage_dedupe.tables import rulings
 from tests.scale.work import log, unfinished
 from tests.servers import PgBouncer, Postgres, free_port, wait_for

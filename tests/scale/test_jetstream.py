@@ -12,12 +12,12 @@ import pytest
 
 from roadtriage.v1.events_pb2 import Defect, DefectOpened, RankingChanged
 from roadtriage_cli.main import main
+from roadtriage_cli.settings import Settings
 from roadtriage_core.bus import Lane
 from roadtriage_core.bus.jetstream import relay, sweeper, wire
 from roadtriage_core.bus.worker import Workers
 from roadtriage_core.context import open_context
 from roadtriage_core.errors import OutageError
-from roadtriage_core.settings import Settings
 from tests.scale.broker import public_sequences, with_client
 from tests.scale.work import LIVE, Scripted, log, send, unfinished
 from tests.servers import ROOT, Nats, wait_for

@@ -13,11 +13,11 @@ import httpx
 import pytest
 import yaml
 
+from roadtriage.subscriptions import STAGES
 from roadtriage_cli import services
+from roadtriage_cli.settings import load_settings
 from roadtriage_core.bus import Lane
-from roadtriage_core.bus.events import ROUTES
 from roadtriage_core.bus.jetstream import wire
-from roadtriage_core.settings import load_settings
 from tests.servers import ROOT, Server, answers, free_port, program, wait_for
 
 ALERTS = ROOT / "k8s/monitoring/alerts.yaml"
@@ -136,7 +136,7 @@ def test_they_name_only_settings_and_consumers_that_exist(manifests, monkeypatch
     assert load_settings().triton_url == "grpc://triton:8001"
     triggers = [it for each in of_kind(manifests, "ScaledObject").values() for it in each["spec"]["triggers"]]
     watched = {(it["metadata"]["stream"], it["metadata"]["consumer"]) for it in triggers if "stream" in it["metadata"]}
-    lanes = [Lane(stage, background, 1) for stage in ROUTES.values() for background in (False, True)]
+    lanes = [Lane(stage, background, 1) for stage in STAGES for background in (False, True)]
     assert watched and watched <= {(wire.WORK, wire.consumer_name(lane)) for lane in lanes}
 
 

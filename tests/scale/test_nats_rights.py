@@ -7,10 +7,10 @@ import pytest
 from roadtriage.v1.planning_pb2 import PolicySet
 from roadtriage_cli.hosting import hosted
 from roadtriage_cli.services import NAMES
+from roadtriage_cli.settings import Settings
 from roadtriage_core.bus.jetstream import wire
 from roadtriage_core.context import Context, open_context
 from roadtriage_core.errors import OutageError
-from roadtriage_core.settings import Settings
 from roadtriage_core.web import send as decide
 from roadtriage_ingest.intake import Intake
 from roadtriage_ingest.submission import Submission

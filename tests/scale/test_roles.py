@@ -10,10 +10,10 @@ import sqlalchemy as sql
 
 from roadtriage_cli.hosting import hosted
 from roadtriage_cli.services import NAMES
+from roadtriage_cli.settings import Settings
 from roadtriage_cli.tables import metadata
 from roadtriage_core.context import Context, open_context
 from roadtriage_core.database import Database
-from roadtriage_core.settings import Settings
 from tests import painted
 from tests.scale.city import authorise
 from tests.servers import wait_for

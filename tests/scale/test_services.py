@@ -17,6 +17,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from roadtriage_cli.hosting import hosted
 from roadtriage_cli.main import main
+from roadtriage_cli.settings import Settings
 from roadtriage_cli.standalone import watched
 from roadtriage_cli.supervisor import GROUPS
 from roadtriage_core import loops
@@ -25,7 +26,6 @@ from roadtriage_core.errors import OutageError
 from roadtriage_core.monitoring import watched_bus
 from roadtriage_core.monitoring.metrics import Metrics
 from roadtriage_core.monitoring.tracing import trace_id
-from roadtriage_core.settings import Settings
 from roadtriage_dedupe.archive import PhotoArchive
 from tests import painted
 from tests.scale.city import authorise

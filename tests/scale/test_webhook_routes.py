@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from roadtriage_console.webhooks import sending
+from roadtriage_notify.webhooks import sending
 from tests.interfaces.support import eventually, peer
 from tests.interfaces.test_webhooks import caught_up, happen, heard, state, subscribe
 from tests.servers import Proxy

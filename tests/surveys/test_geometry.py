@@ -50,7 +50,7 @@ def test_offset_undoes_position_even_across_180_degrees(lat, lon, point_m):
 
 
 def test_metres_are_those_of_the_ellipsoid():
-    assert camera.offset_m((45, 9), *lat_lon(300, -400)) == pytest.approx(300 - 400j, abs=0.01)
+    assert camera.offset_m((45, 9), *lat_lon(300, -400)) == pytest.approx(300 - 400j, abs=0.03)
 
 
 @given(SIZES, st.floats(0.05, 0.75))

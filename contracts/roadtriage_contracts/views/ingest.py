@@ -36,5 +36,9 @@ reports = view(
 reporters = view(  # A row for each report that has words of its own, and for each that was erased.
     "reporters",
     key("report"),
+    optional("channel", Text),  # form, rest, grpc or open311. Null for an imported report.
+    optional("sender", Text),  # The name of the credential that it came with.
+    optional("token_hash", Text, index=True),  # Of the citizen's private link.
     optional("description", Text),
+    optional("address", Text),
 )

@@ -1,6 +1,6 @@
 """What others may read of prioritise."""
 
-from sqlalchemy import JSON, Boolean, Double, Integer, LargeBinary, Text
+from sqlalchemy import JSON, Double, Integer, LargeBinary, Text
 
 from roadtriage_core.database.columns import UtcTime, key, optional, required, view
 
@@ -42,37 +42,6 @@ layers = view(
     required("road_classes", JSON),
     required("uploaded_at", UtcTime),
     required("uploaded_by", Text),
-)
-
-work_orders = view(
-    "work_orders",
-    key("number"),
-    required("id", Text, unique=True),
-    required("cluster_id", Text, unique=True),  # The cluster ends here, and its id is never used again.
-    required("state", Text, index=True),
-    required("crew", Text),
-    required("priority", Double),
-    required("lat", Double),
-    required("lon", Double),
-    required("defect_count", Integer),
-    required("length_m", Double),  # In straight lines from stop to stop.
-    required("created_at", UtcTime),
-    required("created_by", Text),
-    optional("closed_at", UtcTime),
-    optional("closed_by", Text),
-)
-
-stops = view(  # Each defect of a work order, as it was when the crew was sent.
-    "stops",
-    key("work_order_id", Text),
-    key("position", Integer),  # In the visiting order, from 1.
-    required("defect_id", Text, index=True),
-    required("damage_class", Text),
-    required("lat", Double),
-    required("lon", Double),
-    optional("outcome", Text),
-    optional("decision_id", Text),  # Of the closing that was sent to dedupe.
-    required("holds", Boolean, index=True),  # While the order is open, and then until dedupe has that closing.
 )
 
 # A rank is a place in this order. It is not stored, since one new defect can move every cluster.

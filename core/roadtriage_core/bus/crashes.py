@@ -6,7 +6,7 @@ Only an event that was delivered before is watched, since watching costs two com
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from roadtriage_core.bus.events import Event
+from roadtriage_core.bus.events import Event, task_of
 from roadtriage_core.bus.tables import tasks
 from roadtriage_core.database import Database
 
@@ -20,7 +20,7 @@ class CrashError(Exception):
 @contextmanager
 def watched(database: Database, event: Event) -> Iterator[None]:
     """Counts a crash beforehand, and clears the count if the process lives to do so."""
-    own = tasks.update().where(tasks.c.sequence == event.sequence)
+    own = tasks.update().where(task_of(event))
     with database.write() as connection:
         begun = connection.scalar(own.values(crashes=tasks.c.crashes + 1).returning(tasks.c.crashes)) or 0
     if begun > MAX_CRASHES:

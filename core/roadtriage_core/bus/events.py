@@ -1,4 +1,4 @@
-"""The event log. A result and its events commit together, and an event is a task until its stage has handled it."""
+"""The event log. A result and its events commit together, and an event is a task for each stage that subscribes."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,41 +9,13 @@ import sqlalchemy as sql
 from google.protobuf.message import Message
 from sqlalchemy import Connection
 
-from roadtriage.v1 import decisions_pb2, events_pb2, pipeline_pb2, planning_pb2
+from roadtriage.subscriptions import ALWAYS_BACKGROUND, SUBSCRIBERS
+from roadtriage.v1 import decisions_pb2
 from roadtriage_core.bus.tables import events, tasks
 from roadtriage_core.database import Record, insert, next_number
 
-DEFECT_EVENTS = (
-    events_pb2.DefectOpened,
-    events_pb2.DefectSighted,
-    events_pb2.DefectChanged,
-    events_pb2.DefectMerged,
-    events_pb2.DefectSplit,
-    events_pb2.DefectRepaired,
-    events_pb2.DefectRecurred,
-    events_pb2.DefectClosed,
-)
-PUBLIC_EVENTS = (*DEFECT_EVENTS, events_pb2.RankingChanged)
-
-# Every kind of event, and the stage that handles it.
-ROUTES: dict[type[Message], str | None] = {
-    pipeline_pb2.PhotoAccepted: "segment",
-    pipeline_pb2.RoadSegmented: "detect",
-    pipeline_pb2.DamageDetected: "register",
-    pipeline_pb2.ReportNoted: "register",
-    pipeline_pb2.PhotoRegistered: "match",
-    decisions_pb2.DecisionMade: "decide",
-    **dict.fromkeys(DEFECT_EVENTS, "prioritise"),
-    pipeline_pb2.RankingDue: "prioritise",
-    planning_pb2.PolicySet: "prioritise",
-    planning_pb2.LayerSet: "prioritise",
-    planning_pb2.DispatchRequested: "prioritise",
-    planning_pb2.CompletionRequested: "prioritise",
-    planning_pb2.CancellationRequested: "prioritise",
-    events_pb2.RankingChanged: None,
-    decisions_pb2.ActionTaken: None,
-}
-TYPES: dict[str, type[Message]] = {kind.DESCRIPTOR.full_name: kind for kind in ROUTES}
+TYPES: dict[str, type[Message]] = {kind.DESCRIPTOR.full_name: kind for kind in SUBSCRIBERS}
+TASKS = sql.select(events, tasks.c.stage).join(tasks, tasks.c.sequence == events.c.sequence)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,16 +25,14 @@ class Event:
     message: Any
     background: bool
     """Part of an import or a survey, which waits while anything else does."""
+    stage: str | None = None
+    """The subscriber that this delivery is for."""
     again: bool = field(default=False, compare=False)
     """It may have been in the hands of a process that ended."""
 
     @property
     def type(self) -> str:
         return str(self.message.DESCRIPTOR.full_name)
-
-    @property
-    def stage(self) -> str | None:
-        return ROUTES[type(self.message)]
 
     @property
     def subject(self) -> str:
@@ -78,30 +48,30 @@ class Event:
 
 
 def append(connection: Connection, messages: Sequence[Message], *, background: bool = False) -> list[Event]:
-    """Logs the messages. Call it last in a transaction, since it holds the log's lock until the commit."""
+    """Logs the messages, and gives a delivery for each subscriber, or one without a stage if there is none.
+
+    Call it last in a transaction, since it holds the log's lock until the commit.
+    """
     if not messages:
         return []
-    first, now = next_number(connection, events.c.sequence), datetime.now(UTC)
-    logged = [
-        # Ranking a whole city again must not hold up a citizen's report, whoever asked for it.
-        Event(sequence, now, message, background or isinstance(message, pipeline_pb2.RankingDue))
-        for sequence, message in enumerate(messages, first)
-    ]
-    rows = [
-        {"sequence": e.sequence, "type": e.type, "subject": e.subject, "at": now, "background": e.background}
-        | {"body": e.message.SerializeToString()}
-        for e in logged
-    ]
+    now, rows, deliveries = datetime.now(UTC), [], list[Event]()
+    for sequence, message in enumerate(messages, next_number(connection, events.c.sequence)):
+        waits = background or isinstance(message, ALWAYS_BACKGROUND)
+        deliveries += [Event(sequence, now, message, waits, stage) for stage in SUBSCRIBERS[type(message)] or [None]]
+        about = {"type": deliveries[-1].type, "subject": deliveries[-1].subject}
+        rows.append({"sequence": sequence, "at": now, "background": waits, "body": message.SerializeToString()} | about)
     insert(connection, events, rows)
-    work = [
-        {"sequence": e.sequence, "stage": e.stage, "tries": 0, "crashes": 0, "dead": False} for e in logged if e.stage
-    ]
-    insert(connection, tasks, work)
-    return logged
+    fresh = {"tries": 0, "crashes": 0, "dead": False}
+    insert(connection, tasks, [{"sequence": e.sequence, "stage": e.stage} | fresh for e in deliveries if e.stage])
+    return deliveries
 
 
-def from_row(row: Record) -> Event:
-    return Event(row.sequence, row.at, TYPES[row.type].FromString(row.body), row.background)
+def from_row(row: Record, stage: str | None = None) -> Event:
+    return Event(row.sequence, row.at, TYPES[row.type].FromString(row.body), row.background, stage)
+
+
+def task_of(event: Event) -> sql.ColumnElement[bool]:
+    return (tasks.c.sequence == event.sequence) & (tasks.c.stage == event.stage)
 
 
 def head(connection: Connection) -> int:
@@ -116,5 +86,5 @@ def since(connection: Connection, cursor: int, kinds: Iterable[type[Message]], l
 
 
 def unfinished(connection: Connection, *, dead: bool = False) -> list[Event]:
-    query = sql.select(events).join(tasks, tasks.c.sequence == events.c.sequence).where(tasks.c.dead == dead)
-    return [from_row(row) for row in connection.execute(query.order_by(tasks.c.sequence))]
+    query = TASKS.where(tasks.c.dead == dead).order_by(tasks.c.sequence)
+    return [from_row(row, row.stage) for row in connection.execute(query)]

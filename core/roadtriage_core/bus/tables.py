@@ -23,7 +23,7 @@ tasks = Table(
     "tasks",
     metadata,
     key("sequence"),
-    required("stage", Text),
+    key("stage", Text),
     required("tries", Integer),
     required("crashes", Integer),
     required("dead", Boolean),

@@ -27,10 +27,11 @@ OUTAGE_DELAY_S = 2.0
 BACKGROUND_SLICE_S = 0.3
 DEBOUNCE_PER_EVENT_S, MAX_DEBOUNCE_S = 0.1, 1.0
 
+_OURS = tasks.c.stage == sql.bindparam("own_stage")
 ALIVE = sql.select(tasks.c.sequence, logged_events.c.at).where(
-    logged_events.c.sequence == tasks.c.sequence, ~tasks.c.dead
+    logged_events.c.sequence == tasks.c.sequence, _OURS, ~tasks.c.dead
 )
-FINISH = tasks.delete().returning(tasks.c.sequence)
+FINISH = tasks.delete().where(_OURS).returning(tasks.c.sequence)
 
 log = logging.getLogger(__name__)
 
@@ -75,8 +76,9 @@ class Workers:
         self._retry_delays_s, self._on_outage = retry_delays_s, on_outage
         # Later stages go first, so that a photo is finished while it is still decoded.
         lanes = [Lane(s.name, background, s.batch_size) for background in (False, True) for s in reversed(stages)]
-        # In an import, ranking comes last instead: each area is then clustered once and not for every batch.
-        self._lanes = sorted(lanes, key=lambda lane: lane.background and lane.stage == "prioritise")
+        # In an import, a debounced stage comes last instead, and so does its work once and not for every batch.
+        gathering = {stage.name for stage in stages if isinstance(stage, Debounced)}
+        self._lanes = sorted(lanes, key=lambda lane: lane.background and lane.stage in gathering)
         self._debounced = {stage.name: stage for stage in stages if threads and isinstance(stage, Debounced)}
         self._debounce_ends = dict.fromkeys(self._debounced, 0.0)
         self._busy: set[int] = set()
@@ -121,7 +123,7 @@ class Workers:
 
     def _handle(self, stage: Stage, in_hand: deque[Event]) -> None:
         """Removes from `in_hand` each event that it has answered the bus for."""
-        due, background = self._due(in_hand), in_hand[0].background
+        due, background = self._due(stage, in_hand), in_hand[0].background
         findings: dict[int, Any] = {}
         failures: dict[int, Exception] = {}
         outage, deadline = None, time.monotonic() + BACKGROUND_SLICE_S
@@ -151,13 +153,12 @@ class Workers:
         if outage:
             raise outage
 
-    def _due(self, batch: Iterable[Event]) -> dict[int, datetime]:
+    def _due(self, stage: Stage, batch: Iterable[Event]) -> dict[int, datetime]:
         """The time tells an event from one that had its number before the database was restored from a backup."""
         with self._database.read_autocommit() as connection:
-            return {
-                it.sequence: it.at
-                for it in execute_where_in(connection, ALIVE, tasks.c.sequence, (e.sequence for e in batch))
-            }
+            sequences = (event.sequence for event in batch)
+            rows = execute_where_in(connection, ALIVE, tasks.c.sequence, sequences, own_stage=stage.name)
+        return {row.sequence: row.at for row in rows}
 
     def _record(self, stage: Stage, findings: dict[int, Any], background: bool) -> dict[int, Exception]:
         if not findings:
@@ -165,7 +166,7 @@ class Workers:
         try:
             with self._database.write() as connection:
                 # Of two workers that were given the same event, only the one that removes its task writes anything.
-                removed = execute_where_in(connection, FINISH, tasks.c.sequence, findings)
+                removed = execute_where_in(connection, FINISH, tasks.c.sequence, findings, own_stage=stage.name)
                 ours = [findings[sequence] for sequence in sorted(row.sequence for row in removed)]
                 messages = stage.record(connection, ours) if ours else []
                 logged = events.append(connection, messages, background=background)
@@ -184,7 +185,7 @@ class Workers:
     def _count_failure(self, event: Event, error: Exception) -> None:
         about = {"stage": event.stage, "sequence": event.sequence, "subject": event.subject}
         log.error("Stage %s failed on event %d", event.stage, event.sequence, exc_info=error, extra=about)
-        failed = tasks.update().where(tasks.c.sequence == event.sequence)
+        failed = tasks.update().where(events.task_of(event))
         last_try = 0 if isinstance(error, crashes.CrashError) else len(self._retry_delays_s)
         failed = failed.values(tries=tasks.c.tries + 1, dead=tasks.c.tries >= last_try, error=repr(error))
         with self._database.write() as connection:

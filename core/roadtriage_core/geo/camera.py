@@ -3,20 +3,24 @@
 A point on the ground is a complex number: metres east plus 1j times metres north.
 """
 
+import cmath
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from roadtriage_core.arrays import Floats
 
+if TYPE_CHECKING:
+    from pyproj import Geod
+
 MIN_HEIGHT_M = 1.0
 MIN_DEPRESSION_DEG = 15
 """Nearer the horizon, one degree of error moves a point by a quarter of the camera's height or more."""
 
-_EQUATOR_RADIUS_M, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669437999014
 _NEEDED = {
     "height_m": "height above the ground",
     "yaw_deg": "heading",
@@ -78,23 +82,19 @@ def focal_share(equivalent_mm: float, size_wh: tuple[int, int]) -> float:
 
 def offset_m(origin_lat_lon: tuple[float, float], lat: float, lon: float) -> complex:
     """Where a position lies from an origin nearby."""
-    east_m, north_m = _metres_per_degree(origin_lat_lon[0])
-    return complex(_wrapped(lon - origin_lat_lon[1]) * east_m, (lat - origin_lat_lon[0]) * north_m)
+    azimuth_deg, _, distance_m = _ellipsoid().inv(*origin_lat_lon[::-1], lon, lat)
+    return cmath.rect(distance_m, math.radians(90 - azimuth_deg))
 
 
 def position(origin_lat_lon: tuple[float, float], point_m: complex) -> tuple[float, float]:
     """The inverse of `offset_m`, to about a centimetre."""
-    east_m, north_m = _metres_per_degree(origin_lat_lon[0])
-    lat = min(90.0, max(-90.0, origin_lat_lon[0] + point_m.imag / north_m))
-    return round(lat, 7), round(_wrapped(origin_lat_lon[1] + point_m.real / east_m), 7)
+    lon, lat, _ = _ellipsoid().fwd(*origin_lat_lon[::-1], 90 - math.degrees(cmath.phase(point_m)), abs(point_m))
+    return round(lat, 7), round(lon, 7)
 
 
-def _metres_per_degree(lat: float) -> tuple[float, float]:
-    """On the ellipsoid: the sphere that serves for clusters would be 0.4 m out at the edge of a frame."""
-    squashed = 1 - _ECCENTRICITY_SQUARED * math.sin(math.radians(lat)) ** 2
-    degree_m = math.radians(_EQUATOR_RADIUS_M) / math.sqrt(squashed)
-    return degree_m * math.cos(math.radians(lat)), degree_m * (1 - _ECCENTRICITY_SQUARED) / squashed
+@cache
+def _ellipsoid() -> "Geod":
+    """The sphere that serves for clusters would be 0.4 m out at the edge of a frame."""
+    from pyproj import Geod  # Only surveys need it, and it takes a while to load.
 
-
-def _wrapped(lon: float) -> float:
-    return math.remainder(lon, 360)
+    return Geod(ellps="WGS84")

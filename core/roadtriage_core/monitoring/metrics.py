@@ -10,8 +10,8 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from roadtriage.subscriptions import STAGES
 from roadtriage_core.bus import Bus, lane_name
-from roadtriage_core.bus.events import ROUTES
 from roadtriage_core.bus.jetstream.bus import NatsBus
 from roadtriage_core.bus.tables import events, tasks
 from roadtriage_core.context import Context
@@ -20,7 +20,6 @@ from roadtriage_core.errors import OutageError
 from roadtriage_core.store import Store
 
 BUCKETS_S = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800, 7200)
-STAGES = sorted({stage for stage in ROUTES.values() if stage})
 _groups = (tasks.c.stage, events.c.background, tasks.c.dead)
 BACKLOG = sql.select(*_groups, sql.func.count(), sql.func.min(events.c.at)).where(events.c.sequence == tasks.c.sequence)
 BACKLOG = BACKLOG.group_by(*_groups)

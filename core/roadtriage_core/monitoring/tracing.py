@@ -18,8 +18,9 @@ from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
 from opentelemetry.sdk.trace.sampling import TraceIdRatioBased
 
+from roadtriage.subscriptions import DEFECT_EVENTS
 from roadtriage.v1.pipeline_pb2 import PhotoAccepted, ReportNoted
-from roadtriage_core.bus.events import DEFECT_EVENTS, Event
+from roadtriage_core.bus.events import Event
 from roadtriage_core.errors import OutageError
 
 EXPORT_TIMEOUT_S = 3

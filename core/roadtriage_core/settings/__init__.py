@@ -1,11 +1,11 @@
-"""Every setting, read from ROADTRIAGE_* environment variables."""
+"""The settings that several services share, read from ROADTRIAGE_* environment variables."""
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import BaseModel, Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from roadtriage_core.damage import Damage
@@ -32,6 +32,15 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class ServiceSettings(BaseModel):
+    """The settings that one service alone reads. The command line joins them all with the shared ones."""
+
+    @classmethod
+    def of(cls, settings: object) -> Self:
+        assert isinstance(settings, cls)
+        return settings
+
+
 class Settings(BaseSettings, ServerSettings, ScaleSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True, extra="forbid")
 
@@ -45,11 +54,6 @@ class Settings(BaseSettings, ServerSettings, ScaleSettings):
         None, description="`west,south,east,north` in degrees. A position outside it is flagged."
     )
     min_confidence: float = Field(DEFAULT_MIN_CONFIDENCE, ge=0, le=1, description="Weaker detections are dropped.")
-    match_radius_m: float = Field(50, gt=0, le=300, description="How far apart two photos of one place may be taken.")
-    max_cluster_width_m: float = Field(
-        1000, ge=10, le=100_000, description="The most between two defects of a cluster."
-    )
-    clustering: Literal["hdbscan", "kmeans"] = Field("hdbscan", description="`kmeans` has no width limit.")
     weights: dict[Damage, Weight] = Field(DEFAULT_WEIGHTS, description='Priority by class, as `{"pothole": 0.8}`.')
     base_map_url: str | None = Field(None, description="A MapLibre style's URL. Without one, no map server is called.")
 
@@ -69,17 +73,3 @@ class Settings(BaseSettings, ServerSettings, ScaleSettings):
     @classmethod
     def _fill_weights(cls, weights: dict[Damage, float]) -> dict[Damage, float]:
         return DEFAULT_WEIGHTS | weights
-
-
-def load_settings(**overrides: Any) -> Settings:
-    """The environment's settings, under those `overrides` that are not None."""
-    known = {PREFIX + name.upper() for name in Settings.model_fields}
-    if unknown := sorted(name for name in os.environ if name.startswith(PREFIX) and name not in known):
-        raise UserError(f"There is no setting {', '.join(unknown)}; docs/settings.md lists them.")
-    try:
-        return Settings(**{name: value for name, value in overrides.items() if value is not None})
-    except ValidationError as error:
-        problems = (f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
-        raise UserError(f"A setting is not valid. {'; '.join(problems)}") from None
-    except SettingsError as error:
-        raise UserError(f"A setting is not valid JSON: {error}") from None

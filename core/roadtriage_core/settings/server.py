@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, Field, HttpUrl, Secret
+from pydantic import AfterValidator, BaseModel, Field
 
 Origin = Annotated[str, Field(pattern=r"^https?://[\w.*:\[\]-]+/?$"), AfterValidator(lambda url: url.rstrip("/"))]
 
@@ -16,7 +16,3 @@ class ServerSettings(BaseModel):
     proxy_hops: int = Field(0, ge=0, le=10, description="How many proxies every request passes, if none is named.")
     base_map_origins: tuple[Origin, ...] = Field((), description="Other servers that the base map's style loads from.")
     anonymous_reports_per_hour: int = Field(30, ge=0, description="From one address. 0 closes the citizen's form.")
-    open311_sources: dict[str, HttpUrl] = Field({}, description="Open311 endpoints to poll, by the source's name.")
-    poll_minutes: float = Field(60, gt=0, le=10_080, description="How often each of those is polled.")
-    webhook_proxy_url: Secret[HttpUrl] | None = Field(None, description="The HTTP proxy that webhooks go out through.")
-    media_hosts: tuple[str, ...] = Field((), description="The only hosts that an Open311 `media_url` is fetched from.")

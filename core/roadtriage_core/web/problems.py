@@ -34,6 +34,10 @@ class Problem(HTTPException):
         return Response(body, self.status_code, self.headers, "application/json")
 
 
+def refusal(field: str, sentence: str, status: int = 422) -> Problem:
+    return Problem(status, f"{field}: {sentence}", field)
+
+
 def as_problem(error: Exception) -> Problem:
     match error:
         case Problem():

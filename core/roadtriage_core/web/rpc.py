@@ -9,6 +9,7 @@ from typing import Any
 
 import grpc
 import sqlalchemy as sql
+from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
 
@@ -49,7 +50,7 @@ def serving(context: Context, rpcs: Sequence[Callable[[grpc.Server], str]]) -> I
     ]
     with ThreadPoolExecutor(MAX_STREAMS + MAX_REFLECTIONS + SPARE_THREADS, "grpc") as threads:
         server, probe = grpc.server(threads, interceptors=[_TimedUploads()], options=options), health.HealthServicer()
-        names = [add(server) for add in rpcs]
+        names = sorted({add(server) for add in rpcs})
         health_pb2_grpc.add_HealthServicer_to_server(probe, server)
         described = _Reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME])
         reflection_pb2_grpc.add_ServerReflectionServicer_to_server(described, server)  # type: ignore[no-untyped-call]
@@ -87,6 +88,17 @@ def answering(context: Context, call: grpc.ServicerContext, *scopes: Scope) -> I
         if problem.status_code >= 500:
             log.error("A gRPC call failed", exc_info=error)
         call.abort(_CODES.get(problem.status_code, grpc.StatusCode.INTERNAL), problem.detail)
+
+
+def add_method(server: grpc.Server, service: Any, method: Callable[[Any, grpc.ServicerContext], Any]) -> str:
+    """Serves one unary method of a gRPC service whose methods have different owners. Gives the service's full name."""
+    described = service.methods_by_name[method.__name__]
+    given, answered = GetMessageClass(described.input_type), GetMessageClass(described.output_type)
+    handler = grpc.unary_unary_rpc_method_handler(method, given.FromString, answered.SerializeToString)
+    server.add_generic_rpc_handlers(
+        [grpc.method_handlers_generic_handler(service.full_name, {described.name: handler})]
+    )
+    return str(service.full_name)
 
 
 class Streams:

@@ -64,3 +64,17 @@ class PhotoRegistered(_message.Message):
 class RankingDue(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
+
+class ReportsUpdated(_message.Message):
+    __slots__ = ("numbers",)
+    NUMBERS_FIELD_NUMBER: _ClassVar[int]
+    numbers: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, numbers: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class SightingsDecided(_message.Message):
+    __slots__ = ("held", "freed")
+    HELD_FIELD_NUMBER: _ClassVar[int]
+    FREED_FIELD_NUMBER: _ClassVar[int]
+    held: _containers.RepeatedScalarFieldContainer[int]
+    freed: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, held: _Optional[_Iterable[int]] = ..., freed: _Optional[_Iterable[int]] = ...) -> None: ...

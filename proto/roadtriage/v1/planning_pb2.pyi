@@ -4,7 +4,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Mapping as _Mapping
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
@@ -136,3 +136,24 @@ class CancellationRequested(_message.Message):
     actor: str
     work_order_id: str
     def __init__(self, actor: _Optional[str] = ..., work_order_id: _Optional[str] = ...) -> None: ...
+
+class OrderChanged(_message.Message):
+    __slots__ = ("work_order_id", "revision", "holds", "defect_ids", "cluster_id")
+    class Hold(_message.Message):
+        __slots__ = ("defect_id", "decision_id")
+        DEFECT_ID_FIELD_NUMBER: _ClassVar[int]
+        DECISION_ID_FIELD_NUMBER: _ClassVar[int]
+        defect_id: str
+        decision_id: str
+        def __init__(self, defect_id: _Optional[str] = ..., decision_id: _Optional[str] = ...) -> None: ...
+    WORK_ORDER_ID_FIELD_NUMBER: _ClassVar[int]
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    HOLDS_FIELD_NUMBER: _ClassVar[int]
+    DEFECT_IDS_FIELD_NUMBER: _ClassVar[int]
+    CLUSTER_ID_FIELD_NUMBER: _ClassVar[int]
+    work_order_id: str
+    revision: int
+    holds: _containers.RepeatedCompositeFieldContainer[OrderChanged.Hold]
+    defect_ids: _containers.RepeatedScalarFieldContainer[str]
+    cluster_id: str
+    def __init__(self, work_order_id: _Optional[str] = ..., revision: _Optional[int] = ..., holds: _Optional[_Iterable[_Union[OrderChanged.Hold, _Mapping]]] = ..., defect_ids: _Optional[_Iterable[str]] = ..., cluster_id: _Optional[str] = ...) -> None: ...

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
+from roadtriage.subscriptions import PUBLIC_EVENTS
 from roadtriage_console.page.document import STATIC, STYLES, opening
 from roadtriage_console.page.inlining import modules
-from roadtriage_core.bus.events import PUBLIC_EVENTS
 from roadtriage_core.context import Context
 from roadtriage_core.web import ContextDep
 

@@ -7,16 +7,18 @@ from collections.abc import Iterator
 import grpc
 import sqlalchemy as sql
 
+from roadtriage.subscriptions import DEFECT_EVENTS
 from roadtriage.v1 import api_pb2 as api
 from roadtriage.v1.api_pb2_grpc import add_TriageServiceServicer_to_server
-from roadtriage_console.feed import check_cursor, read_on
-from roadtriage_contracts.messages import cluster_message, defect_message
+from roadtriage_contracts.cluster import cluster_message
+from roadtriage_contracts.defect import defect_message
 from roadtriage_contracts.views.dedupe import defects, sightings
 from roadtriage_contracts.views.prioritise import RANK_ORDER, clusters, members
-from roadtriage_core.bus.events import DEFECT_EVENTS, head
+from roadtriage_core.bus.events import head
 from roadtriage_core.context import Context
 from roadtriage_core.database import execute_where_in
 from roadtriage_core.web import Problem, Scope
+from roadtriage_core.web.feed import check_cursor, read_on
 from roadtriage_core.web.rpc import MAX_STREAMS, Streams, answering
 
 DEFAULT_PAGE_SIZE = 100

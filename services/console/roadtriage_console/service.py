@@ -2,13 +2,12 @@
 
 from functools import partial
 
-from roadtriage_console import configuration, pages, planning, rpc, webhooks
+from roadtriage_console import configuration, pages, planning, rpc
 from roadtriage_console.access import accounts, keys, sessions
 from roadtriage_console.oversight import downloads, history, totals, waiting
 from roadtriage_console.reading import changes, clusters, defects, map_feed, reports
 from roadtriage_console.review import boxes, decisions, queue
 from roadtriage_core.context import Context
-from roadtriage_core.loops import Loop
 from roadtriage_core.service import Service
 
 ROUTERS = [
@@ -17,11 +16,9 @@ ROUTERS = [
     *(module.router for module in (queue, decisions, boxes)),
     *(module.router for module in (history, totals, waiting, downloads)),
     *planning.routers,
-    webhooks.router,
     pages.router,
 ]
 
 
 def build(context: Context) -> Service:
-    delivering = Loop("webhooks", webhooks.Deliveries(context).step, pause_s=0)
-    return Service(routers=ROUTERS, rpcs=[partial(rpc.add, context)], loops=[delivering])
+    return Service(routers=ROUTERS, rpcs=[partial(rpc.add, context)])

@@ -1,8 +1,8 @@
 """The tables that console writes."""
 
-from sqlalchemy import JSON, Boolean, Integer, Table, Text
+from sqlalchemy import JSON, Table, Text
 
-from roadtriage_core.database.columns import Number, UtcTime, key, metadata, optional, required
+from roadtriage_core.database.columns import UtcTime, key, metadata, required
 
 accounts = Table(
     "accounts",
@@ -11,22 +11,4 @@ accounts = Table(
     required("scopes", JSON),
     required("password_hash", Text),
     required("created_at", UtcTime),
-)
-
-
-webhooks = Table(
-    "webhooks",
-    metadata,
-    key("id", Text),
-    required("url", Text),
-    required("secret", Text),
-    required("types", JSON),
-    required("created_at", UtcTime),
-    required("paused", Boolean),
-    required("cursor", Number),  # The last event that it has had or does not want.
-    required("due_at", UtcTime),  # When its backoff, or the lease of the replica that is delivering, ends.
-    optional("lease", Text),
-    required("failures", Integer),  # In a row.
-    optional("last_error", Text),
-    optional("last_delivered_at", UtcTime),
 )

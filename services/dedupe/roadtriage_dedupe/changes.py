@@ -7,7 +7,7 @@ from google.protobuf.message import Message
 from sqlalchemy import Connection
 
 from roadtriage.v1 import events_pb2 as public
-from roadtriage_contracts.messages import defect_message
+from roadtriage_contracts.defect import defect_message
 from roadtriage_core import geo
 from roadtriage_core.damage import State
 from roadtriage_core.database import execute_where_in, upsert

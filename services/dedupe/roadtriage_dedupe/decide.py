@@ -1,5 +1,6 @@
 """The third stage: keeps people's decisions, tied to the sightings that they were about."""
 
+from collections.abc import Collection
 from datetime import UTC
 
 import sqlalchemy as sql
@@ -7,16 +8,20 @@ from google.protobuf.message import Message
 from sqlalchemy import Connection
 
 from roadtriage.v1.decisions_pb2 import DecisionMade
-from roadtriage_contracts.sighting_ids import report_of
+from roadtriage.v1.pipeline_pb2 import SightingsDecided
+from roadtriage_contracts.sighting_ids import CLAIM_INDEX, index_of, report_of
 from roadtriage_contracts.views.dedupe import DISMISSED
 from roadtriage_contracts.views.ingest import reports
-from roadtriage_core.database import Record, insert, lock
+from roadtriage_core.database import Record, execute_where_in, insert, lock
 from roadtriage_dedupe.linking import relink
 from roadtriage_dedupe.regroup import LOCK, regroup
 from roadtriage_dedupe.report_decisions import follow_latest, number_boxes
 from roadtriage_dedupe.tables import decision_sightings, decisions, defects, sightings
 
 ABOUT_A_REPORT = ("rule", "label", "unlabel")
+SIGHTINGS_PER_EVENT = 2000
+
+_HELD = sql.select(decision_sightings.c.sighting).distinct()
 
 
 class Decide:
@@ -57,7 +62,15 @@ def _apply(connection: Connection, decision: DecisionMade) -> list[Message]:
     if number:
         follow_latest(connection, number)
         relink(connection, [number])
-    return regroup(connection, {report_of(sighting) for sighting in sides} | ({number} if number else set()))
+    changes = regroup(connection, {report_of(sighting) for sighting in sides} | ({number} if number else set()))
+    return [*changes, *_decided(connection, sides)]
+
+
+def _decided(connection: Connection, sighting_ids: Collection[int]) -> list[SightingsDecided]:
+    boxes = sorted(it for it in sighting_ids if index_of(it) != CLAIM_INDEX)
+    held = {row.sighting for row in execute_where_in(connection, _HELD, decision_sightings.c.sighting, boxes)}
+    parts = (set(boxes[start : start + SIGHTINGS_PER_EVENT]) for start in range(0, len(boxes), SIGHTINGS_PER_EVENT))
+    return [SightingsDecided(held=part & held, freed=part - held) for part in parts]
 
 
 def _sides(connection: Connection, decision: DecisionMade) -> dict[int, int]:

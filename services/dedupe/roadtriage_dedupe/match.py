@@ -24,6 +24,7 @@ from roadtriage_dedupe.locating import at_one_position, lend_positions
 from roadtriage_dedupe.photo_views import photo_view
 from roadtriage_dedupe.places import join_places
 from roadtriage_dedupe.regroup import LOCK, regroup
+from roadtriage_dedupe.settings import DedupeSettings
 from roadtriage_dedupe.tables import copies, matches, placements, views
 
 MAX_ACCURACY_M = 100  # Caps how far a poor GPS fix widens the search.
@@ -62,6 +63,7 @@ class Match:
 
     def __init__(self, context: Context, archive: PhotoArchive) -> None:
         self._context, self._archive = context, archive
+        self._radius_m = DedupeSettings.of(context.settings).match_radius_m
 
     def examine(self, message: PhotoRegistered) -> Finding:
         with self._context.database.read_autocommit() as connection:
@@ -107,7 +109,7 @@ class Match:
         return sorted((row for row in rows if row.photo_key not in lost), key=lambda row: -scores[row.index_position])
 
     def _neighbours(self, own: Record, centre: Record, lost: set[str]) -> list[Record]:
-        reach_m = self._context.settings.match_radius_m + _accuracy_m(centre) + MAX_ACCURACY_M
+        reach_m = self._radius_m + _accuracy_m(centre) + MAX_ACCURACY_M
         cubes = geo.cubes_within(centre.lat, centre.lon, reach_m)
         with self._context.database.read_autocommit() as connection:
             rows = execute_where_in(connection, EARLIER, views.c.cube, cubes, index_position=own.index_position)
@@ -132,7 +134,7 @@ class Match:
             for other, match in f.matches.items()
             if index_position.get(other, math.inf) < index_position[f.number]
         }
-        kept = at_one_position(connection, found, self._context.settings.match_radius_m)
+        kept = at_one_position(connection, found, self._radius_m)
         found = {pair: found[pair] for pair in kept}
         upsert(connection, matches, [{"report": a, "other": b} | _match_columns(it) for (a, b), it in found.items()])
         join_places(connection, kept)
@@ -148,7 +150,7 @@ class Match:
         if not others:
             return [], []
         distances_m = geo.distance_m(np.array([own.lat, own.lon]), np.array([(row.lat, row.lon) for row in others]))
-        radius_m = self._context.settings.match_radius_m + _accuracy_m(own)
+        radius_m = self._radius_m + _accuracy_m(own)
         near: list[Record] = []
         far: list[Record] = []
         for distance_m, row in sorted(

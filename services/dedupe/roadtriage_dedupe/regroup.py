@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from typing import Any
 
 import sqlalchemy as sql
 from google.protobuf.message import Message
 from sqlalchemy import Connection
 
 from roadtriage.v1.decisions_pb2 import DecisionMade
+from roadtriage.v1.events_pb2 import DefectSighted
+from roadtriage.v1.pipeline_pb2 import ReportsUpdated
 from roadtriage_core.damage import Damage
 from roadtriage_core.database import Record, execute_where_in, upsert
 from roadtriage_dedupe import tables as stored
@@ -15,9 +18,10 @@ from roadtriage_dedupe.changes import store_defects
 from roadtriage_dedupe.evidence import shows, sightings_of
 from roadtriage_dedupe.frames import Frames
 from roadtriage_dedupe.grouping import group, lineages
-from roadtriage_dedupe.records import Decision, Link, Sighting
+from roadtriage_dedupe.records import Decision, Defect, Link, Sighting
 
 LOCK = "dedupe"
+REPORTS_PER_EVENT = 2000
 
 _LINEAGES = sql.select(stored.sightings.c.lineage).distinct()
 
@@ -50,7 +54,16 @@ def regroup(connection: Connection, numbers: Collection[int]) -> list[Message]:
     execute_where_in(
         connection, stored.sightings.delete(), stored.sightings.c.id, (row.id for row in before if row.id not in ids)
     )
-    return store_defects(connection, defects, defect_before)
+    changes = store_defects(connection, defects, defect_before)
+    return [*changes, *_updated(changed, defects, changes)]
+
+
+def _updated(numbers: set[int], defects: list[Defect], changes: list[Any]) -> list[ReportsUpdated]:
+    """One more sighting is no news for a defect's other reports, of which there may be thousands."""
+    news = {getattr(it, "into_id", it.defect.id) for it in changes if not isinstance(it, DefectSighted)}
+    updated = sorted(numbers.union(it.report for defect in defects if defect.id in news for it in defect.sightings))
+    starts = range(0, len(updated), REPORTS_PER_EVENT)
+    return [ReportsUpdated(numbers=updated[start : start + REPORTS_PER_EVENT]) for start in starts]
 
 
 def _confirmed_claims(before: list[Record], fresh: list[Sighting], ids: set[int]) -> Iterator[tuple[int, int]]:

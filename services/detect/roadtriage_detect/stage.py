@@ -7,9 +7,8 @@ import sqlalchemy as sql
 from sqlalchemy import Connection
 
 from roadtriage.v1.common_pb2 import Detection
-from roadtriage.v1.pipeline_pb2 import DamageDetected, RoadSegmented
+from roadtriage.v1.pipeline_pb2 import DamageDetected, RoadSegmented, SightingsDecided
 from roadtriage_contracts.sighting_ids import sighting_id
-from roadtriage_contracts.views.dedupe import decision_sightings
 from roadtriage_contracts.views.segment import segmentations
 from roadtriage_core.arrays import Bools
 from roadtriage_core.context import Context
@@ -24,8 +23,6 @@ from roadtriage_detect.tiling import TiledDetector
 DETECTORS = {Asset.ROAD: ROAD_DETECTOR, Asset.BRIDGE: BRIDGE_DETECTOR}
 SAME_BOX_IOU = 0.3
 
-_EARLIER = sql.select(detections, sql.exists().where(decision_sightings.c.sighting == detections.c.id).label("decided"))
-
 
 class Detect:
     name = "detect"
@@ -35,7 +32,9 @@ class Detect:
         self._context = context
         self._tiled = TiledDetector(context.settings.workers, context.settings.min_confidence)
 
-    def examine(self, message: RoadSegmented) -> DamageDetected:
+    def examine(self, message: RoadSegmented | SightingsDecided) -> DamageDetected | SightingsDecided:
+        if isinstance(message, SightingsDecided):
+            return message
         asset = Asset(message.report.asset)
         model = self._context.model(DETECTORS[asset])
         key, tile_share = message.report.photo_key, message.report.tile_share
@@ -56,14 +55,17 @@ class Detect:
             row = connection.execute(sql.select(segmentations).where(segmentations.c.report == number)).one()
         return decode_mask(row.mask_png) if row.tile_road_fraction >= vision.MIN_ROAD_FRACTION else None
 
-    def record(self, connection: Connection, findings: list[DamageDetected]) -> list[DamageDetected]:
+    def record(self, connection: Connection, findings: list[DamageDetected | SightingsDecided]) -> list[DamageDetected]:
         """A photo that is examined again, by a new model say, keeps each detection that a person decided about."""
         lock(connection, self.name)
-        latest = {found.report.number: found for found in findings}
+        for news in (it for it in findings if isinstance(it, SightingsDecided)):
+            for ids, decided in ((news.held, True), (news.freed, False)):
+                execute_where_in(connection, detections.update().values(decided=decided), detections.c.id, ids)
+        latest = {found.report.number: found for found in findings if isinstance(found, DamageDetected)}
         inspected = execute_where_in(connection, inspections, inspections.c.report, latest)
         last_index = {row.report: row.last_index for row in inspected}
         before: defaultdict[int, list[Record]] = defaultdict(list)
-        for row in execute_where_in(connection, _EARLIER, detections.c.report, last_index):
+        for row in execute_where_in(connection, detections, detections.c.report, last_index):
             before[row.report].append(row)
         rows, summaries, gone = [], [], []
         for number, found in latest.items():

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-from roadtriage_ingest.times import MAX_ZONE_ERROR, is_in_the_future, parse_time
+from roadtriage_core.times import MAX_ZONE_ERROR, is_in_the_future, parse_time
 
 GPS_ERA = timedelta(weeks=1024)
 """A receiver counts weeks in ten bits, so an old one's dates fall back by this much."""

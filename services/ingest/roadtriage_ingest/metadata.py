@@ -14,9 +14,9 @@ from PIL.PngImagePlugin import ChunkStream, PngImageFile
 
 from roadtriage_core.geo.camera import Camera
 from roadtriage_core.geo.position import position_problem, to_degrees
+from roadtriage_core.times import parse_time
 from roadtriage_ingest.clocks import CameraTimes, capture_time
 from roadtriage_ingest.drone_tags import read_camera
-from roadtriage_ingest.times import parse_time
 
 Tags = dict[int, Any]
 

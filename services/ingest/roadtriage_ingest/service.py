@@ -7,7 +7,7 @@ from roadtriage_core.loops import Loop
 from roadtriage_core.service import Service
 from roadtriage_ingest import open311, rpc, web
 from roadtriage_ingest.imports import polling
-from roadtriage_ingest.reporting import announcing, erasure
+from roadtriage_ingest.reporting import erasure
 from roadtriage_ingest.surveys import loop as survey_loop
 from roadtriage_ingest.surveys import routes as survey_routes
 
@@ -17,7 +17,6 @@ def build(context: Context) -> Service:
         routers=[web.router, open311.router, survey_routes.router],
         rpcs=[partial(rpc.add, context)],
         loops=[
-            Loop("reporters-updates", partial(announcing.catch_up, context), announcing.POLL_S),
             Loop("erasures", lambda _: erasure.sweep(context), erasure.SWEEP_S),
             Loop("surveys", partial(survey_loop.step, context), survey_loop.POLL_S),
             *polling.loops(context),

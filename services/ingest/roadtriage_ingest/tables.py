@@ -12,16 +12,11 @@ reports = owned(
 
 reporters = owned(
     published.reporters,
-    optional("channel", Text),  # form, rest, grpc or open311. Null for an imported report.
-    optional("sender", Text),  # The name of the credential that it came with.
-    optional("token_hash", Text, index=True),  # Of the citizen's private link.
     optional("request_digest", Text),  # Tells a retry from another report under the same idempotency key.
-    optional("address", Text),
     optional("name", Text),
     optional("email", Text),
     optional("phone", Text),
     optional("notices", JSON),  # Sentences on what could not be used, such as a photo's URL.
-    optional("announced", Text, index=True),  # The stage of its latest row in `updates`.
     optional("erased_at", UtcTime),
     optional("details", JSON(none_as_null=True)),  # An imported row's other columns, by heading.
 )
@@ -84,19 +79,6 @@ comments = Table(
     optional("name", Text),
     optional("email", Text),
 )
-
-
-updates = Table(  # Each change in what a reporter is told.
-    "updates",
-    metadata,
-    key("number"),
-    required("report", Number, index=True),
-    required("at", UtcTime, index=True),
-    required("stage", Text),
-)
-
-
-update_cursor = Table("update_cursor", metadata, key("sequence"))  # One row: the last event that `updates` follows.
 
 
 erasures = (

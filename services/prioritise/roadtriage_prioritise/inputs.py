@@ -17,6 +17,7 @@ from roadtriage_core.context import Context
 from roadtriage_core.database import insert, next_number, upsert
 from roadtriage_core.errors import LostFileError
 from roadtriage_prioritise.scoring import Scorer
+from roadtriage_prioritise.settings import PrioritiseSettings
 from roadtriage_prioritise.surroundings import Accidents, Roads
 from roadtriage_prioritise.tables import layers, policies, ranking_state
 
@@ -78,13 +79,13 @@ class RankingInputs:
 
     def _describe(self, connection: Connection) -> dict[str, Any]:
         """Deadlines and costs are left out, since they move no score."""
-        policy = current_policy(connection, self._settings)
+        policy, own = current_policy(connection, self._settings), PrioritiseSettings.of(self._settings)
         return {name: getattr(policy, name) for name in UPLIFTS + RADII} | {
             "weights": dict(policy.weights),
             "road_class_uplifts": dict(policy.road_class_uplifts),
             "layers": {kind: key for kind, key in _layer_keys(connection).items() if self.layer(kind, key)},
             "date": today().isoformat() if policy.uplift_per_30_days else None,
-            "clustering": [self._settings.clustering, self._settings.max_cluster_width_m],
+            "clustering": [own.clustering, own.max_cluster_width_m],
         }
 
     def _load(self, kind: str, store_key: str) -> Any:

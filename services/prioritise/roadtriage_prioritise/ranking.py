@@ -11,14 +11,14 @@ import sqlalchemy as sql
 from sqlalchemy import Connection
 
 from roadtriage.v1.events_pb2 import RankingChanged
-from roadtriage_contracts.messages import cluster_message
+from roadtriage_contracts.cluster import cluster_message
 from roadtriage_contracts.views.dedupe import defects
 from roadtriage_core import geo
 from roadtriage_core.database import execute_where_in, upsert
-from roadtriage_core.settings import Settings
 from roadtriage_prioritise import clustering, kmeans, scoring
 from roadtriage_prioritise.areas import Area
 from roadtriage_prioritise.outline import outline
+from roadtriage_prioritise.settings import PrioritiseSettings
 from roadtriage_prioritise.tables import clusters, members, ranking_state
 
 CLUSTERS_PER_EVENT = 500  # Keeps an event under 64 KiB.
@@ -54,7 +54,7 @@ _IDS_USED = sql.select(ranking_state.c.value).where(ranking_state.c.name == "clu
 
 
 def rank_area(
-    connection: Connection, area: Area, settings: Settings, scorer: scoring.Scorer
+    connection: Connection, area: Area, settings: PrioritiseSettings, scorer: scoring.Scorer
 ) -> tuple[int, list[RankingChanged]]:
     """Gives the number of its defects, and what has changed."""
     rows = [Member._make(row) for row in connection.execute(_MEMBERS, area._asdict())]
@@ -81,7 +81,7 @@ def rank_area(
 Group = list[tuple[Member, scoring.Terms]]
 
 
-def _groups(rows: list[Member], settings: Settings, scorer: scoring.Scorer) -> list[Group]:
+def _groups(rows: list[Member], settings: PrioritiseSettings, scorer: scoring.Scorer) -> list[Group]:
     if not rows:
         return []
     lat_lon = np.array([(row.lat, row.lon) for row in rows])

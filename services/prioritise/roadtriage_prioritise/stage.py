@@ -1,4 +1,4 @@
-"""Keeps the open defects clustered and ranked, and carries out what operators ask."""
+"""Keeps the open defects clustered and ranked."""
 
 from functools import partial
 from typing import Any
@@ -15,17 +15,13 @@ from roadtriage_contracts.views.dedupe import defects
 from roadtriage_core.context import Context
 from roadtriage_core.damage import State
 from roadtriage_core.database import execute_where_in, lock, upsert
-from roadtriage_prioritise import areas, orders
+from roadtriage_prioritise import areas, holds
 from roadtriage_prioritise.inputs import RankingInputs, set_layer, set_policy
 from roadtriage_prioritise.ranking import rank_area
+from roadtriage_prioritise.settings import PrioritiseSettings
 from roadtriage_prioritise.tables import members
 
 MAX_WAIT_S = 20.0  # For an area to be ranked in a rush, after which the stage no longer debounces.
-ORDER_HANDLERS: dict[type[Message], Any] = {
-    planning.DispatchRequested: orders.dispatch,
-    planning.CompletionRequested: orders.complete,
-    planning.CancellationRequested: orders.cancel,
-}
 _CELLS = sql.select(members.c.defect_id, members.c.cell)
 _STATES = sql.select(defects.c.id, defects.c.state, defects.c.lat, defects.c.lon)
 
@@ -36,9 +32,9 @@ class Prioritise:
     debounce = True
 
     def __init__(self, context: Context) -> None:
-        self._settings, self.inputs = context.settings, RankingInputs(context)
+        self._settings, self.inputs = PrioritiseSettings.of(context.settings), RankingInputs(context)
         # k-means has no width limit, so it needs all defects at once.
-        self._areas = partial(areas.Areas, undivided=context.settings.clustering == "kmeans")
+        self._areas = partial(areas.Areas, undivided=self._settings.clustering == "kmeans")
 
     def examine(self, message: Any) -> Any:
         if isinstance(message, planning.LayerSet) and message.store_key:
@@ -48,19 +44,19 @@ class Prioritise:
     def record(self, connection: Connection, findings: list[Any]) -> list[Message]:
         lock(connection, self.name)
         messages: list[Message] = []
-        defect_ids = orders.release_decided(connection)
+        defect_ids: set[str] = set()
         for message in findings:
-            if handler := ORDER_HANDLERS.get(type(message)):
-                effect = handler(connection, message)
-                messages += effect.messages
-                defect_ids |= effect.defect_ids
+            if isinstance(message, planning.OrderChanged):
+                ended, inside = holds.end_cluster(connection, message.cluster_id)
+                messages += ended
+                defect_ids |= inside | holds.follow(connection, message)
             elif isinstance(message, planning.PolicySet):
                 messages.append(set_policy(connection, message))
             elif isinstance(message, planning.LayerSet):
                 messages.append(set_layer(connection, message))
             elif not isinstance(message, RankingDue):
                 defect_ids.update(_defects_named(message))
-        self._update_members(connection, defect_ids)
+        self._update_members(connection, defect_ids | holds.release_decided(connection))
         return messages + self._rank_some(connection)
 
     def _update_members(self, connection: Connection, ids: set[str]) -> None:
@@ -69,7 +65,7 @@ class Prioritise:
             return
         stored = execute_where_in(connection, _CELLS, members.c.defect_id, ids)
         before = {row.defect_id: row.cell for row in stored}
-        free = execute_where_in(connection, _STATES, defects.c.id, ids - orders.dispatched_ids(connection))
+        free = execute_where_in(connection, _STATES, defects.c.id, ids - holds.held_ids(connection))
         waiting = {row.id: (row.lat, row.lon) for row in free if row.state == State.OPEN}
         after = dict(zip(waiting, areas.cells(np.array([*waiting.values()]).reshape(-1, 2)).tolist(), strict=True))
         self._areas(connection).mark_stale({*before.values(), *after.values()})

@@ -13,8 +13,16 @@ clusters = owned(
 
 policies = owned(published.policies)
 layers = owned(published.layers)
-work_orders = owned(published.work_orders)
-stops = owned(published.stops)
+
+holds = Table(  # The defects that work orders keep out of the ranking, as dispatch last told.
+    "holds",
+    metadata,
+    key("work_order_id", Text),
+    key("defect_id", Text),
+    optional("decision_id", Text),  # The hold ends once dedupe has recorded this closing.
+)
+
+order_revisions = Table("order_revisions", metadata, key("work_order_id", Text), required("revision", Number))
 
 stale_areas = Table(  # Ranges of cells to rank again.
     "stale_areas",

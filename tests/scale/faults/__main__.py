@@ -12,6 +12,7 @@ from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from roadtriage.subscriptions import PUBLIC_EVENTS
 from roadtriage_contracts.status import Status
 from roadtriage_core.bus import events
 from roadtriage_core.bus.jetstream import wire
@@ -62,7 +63,7 @@ def disturb(running, reports):
 def judge(running, accepted, expected):
     found = outcome(running.database)
     with running.database.read() as connection:
-        public = [event.sequence for event in events.since(connection, 0, events.PUBLIC_EVENTS, 10**9)]
+        public = [event.sequence for event in events.since(connection, 0, PUBLIC_EVENTS, 10**9)]
         dead = events.unfinished(connection, dead=True)
     with suppress(TimeoutError):
         wait_for(lambda: running.nats.stream(wire.PUBLIC)["state"]["messages"] >= len(public), timeout_s=60)

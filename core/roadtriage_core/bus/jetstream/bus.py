@@ -11,6 +11,7 @@ from typing import Any
 from nats.aio.msg import Msg
 from nats.js import JetStreamContext
 
+from roadtriage.subscriptions import RELAYING_STAGE
 from roadtriage_core.background_loop import BackgroundLoop
 from roadtriage_core.bus import Lane, LocalBus
 from roadtriage_core.bus.events import Event
@@ -26,7 +27,6 @@ from roadtriage_core.settings.scale import ScaleSettings
 MAX_PREFETCH = 500
 FIRST_CONTACT_S = 5.0
 LONG_POLL_S, TOP_UP_S = 5.0, 0.1
-RELAYING_STAGE = "prioritise"
 
 log = logging.getLogger(__name__)
 

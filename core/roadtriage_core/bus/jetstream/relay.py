@@ -12,6 +12,7 @@ from nats.aio.client import Client
 from nats.js import api
 from nats.js.errors import APIError
 
+from roadtriage.subscriptions import PUBLIC_EVENTS
 from roadtriage_core.bus import events
 from roadtriage_core.bus import tables as log
 from roadtriage_core.bus.events import Event
@@ -85,4 +86,4 @@ def _after(database: Database, last: dict[str, str]) -> list[Event]:
                 f"The stream {wire.PUBLIC} ends with an event that is not in the database, as after a restore. "
                 "Purge the stream, and it is filled again from the log."
             )
-        return events.since(connection, cursor, events.PUBLIC_EVENTS, PAGE)
+        return events.since(connection, cursor, PUBLIC_EVENTS, PAGE)

@@ -14,7 +14,7 @@ import sqlalchemy as sql
 from nats.js import api
 
 from roadtriage_core.bus import Lane
-from roadtriage_core.bus.events import Event, from_row
+from roadtriage_core.bus.events import TASKS, Event, from_row
 from roadtriage_core.bus.jetstream import wire
 from roadtriage_core.bus.jetstream.link import Link
 from roadtriage_core.bus.tables import events, tasks
@@ -73,7 +73,7 @@ class Sweeper:
         async with self._link.using() as client:
             for event in page:
                 headers = wire.headers(event) | extra
-                headers[api.Header.MSG_ID.value] = headers["ce-id"]
+                headers[api.Header.MSG_ID.value] = f"{headers['ce-id']}.{event.stage}"
                 await client.publish(subject, event.message.SerializeToString(), headers=headers)
             await client.flush()
 
@@ -84,8 +84,9 @@ class Sweeper:
     def _unfinished(self, after: int, up_to: int) -> list[Event]:
         if after >= up_to:
             return []
-        query = sql.select(events).join(tasks, tasks.c.sequence == events.c.sequence)
-        query = query.where(tasks.c.stage == self._lane.stage, events.c.background == self._lane.background)
+        query = TASKS.where(tasks.c.stage == self._lane.stage, events.c.background == self._lane.background)
         query = query.where(~tasks.c.dead, tasks.c.sequence > after, tasks.c.sequence <= up_to)
         with self._database.read() as connection:
-            return [from_row(row) for row in connection.execute(query.order_by(tasks.c.sequence).limit(PAGE))]
+            return [
+                from_row(row, row.stage) for row in connection.execute(query.order_by(tasks.c.sequence).limit(PAGE))
+            ]

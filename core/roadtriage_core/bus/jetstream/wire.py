@@ -8,6 +8,7 @@ from google.protobuf.message import DecodeError
 from nats.aio.msg import Msg
 from nats.js import api
 
+from roadtriage.subscriptions import SUBSCRIBERS
 from roadtriage_core.bus import Lane, cloudevents, lane_name
 from roadtriage_core.bus.events import TYPES, Event
 from roadtriage_core.settings.scale import ScaleSettings
@@ -85,9 +86,9 @@ def decode(message: Msg, lane: Lane) -> Event:
     try:
         body = TYPES[found["ce-type"]].FromString(message.data)
         at, again = datetime.fromisoformat(found["ce-time"]), message.metadata.num_delivered > 1
-        event = Event(int(found["ce-sequence"]), at, body, lane.background, again)
+        event = Event(int(found["ce-sequence"]), at, body, lane.background, lane.stage, again)
     except (KeyError, DecodeError) as error:
         raise ValueError(f"It is not an event: {error!r}") from error
-    if event.stage != lane.stage or not 0 < event.sequence < 2**63:
+    if lane.stage not in SUBSCRIBERS[type(body)] or not 0 < event.sequence < 2**63:
         raise ValueError(f"{event.type} number {event.sequence} is not for the stage {lane.stage}.")
     return event

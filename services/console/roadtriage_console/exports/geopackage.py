@@ -5,6 +5,7 @@ import sqlite3
 import struct
 from collections.abc import Iterable, Mapping
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,13 +35,14 @@ CREATE TABLE gpkg_geometry_columns (
     geometry_type_name TEXT NOT NULL, srs_id INTEGER NOT NULL REFERENCES gpkg_spatial_ref_sys(srs_id),
     z TINYINT NOT NULL, m TINYINT NOT NULL, PRIMARY KEY (table_name, column_name));
 """
+_SQL_TYPES = {bool: "BOOLEAN", int: "INTEGER", float: "DOUBLE", datetime: "DATETIME"}
 _HEADER = struct.pack("<2sBBi", b"GP", 0, 1, WGS_84)  # Little-endian, with no envelope.
 
 
 class Layer(NamedTuple):
     name: str
     geometry_type: str
-    column_types: Mapping[str, str]
+    column_types: Mapping[str, type]
     features: Iterable[Json]
 
 
@@ -48,7 +50,7 @@ def write_geopackage(path: Path, layers: Iterable[Layer]) -> None:
     with closing(sqlite3.connect(path)) as file:
         file.executescript(_SCHEMA)
         for name, geometry_type, column_types, features in layers:
-            columns = "".join(f', "{column}" {kind}' for column, kind in column_types.items())
+            columns = "".join(f', "{column}" {_SQL_TYPES.get(kind, "TEXT")}' for column, kind in column_types.items())
             key = "fid INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL"
             file.execute(f"CREATE TABLE {name} ({key}, geom {geometry_type}{columns})")
             listing = (
@@ -63,11 +65,11 @@ def write_geopackage(path: Path, layers: Iterable[Layer]) -> None:
         file.commit()
 
 
-def _row(feature: Json, column_types: Mapping[str, str]) -> list[object]:
+def _row(feature: Json, column_types: Mapping[str, type]) -> list[object]:
     row: list[object] = [_HEADER + _well_known_binary(feature["geometry"])]
     for name, kind in column_types.items():
         value = feature["properties"][name]
-        if kind == "DATETIME" and value:
+        if kind is datetime and value:
             value = value.replace("Z", ".000Z")  # The standard asks for milliseconds.
         row.append(json.dumps(value) if isinstance(value, list) else value)
     return row

@@ -3,19 +3,29 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from datetime import datetime
-from typing import Any
+from typing import Any, get_args
 
 import sqlalchemy as sql
 from sqlalchemy import Connection
 
 from roadtriage_contracts import status
+from roadtriage_contracts.defect import Defect
 from roadtriage_contracts.photo_boxes import BOXES
+from roadtriage_contracts.ranked_defects import DEFECTS
 from roadtriage_contracts.views.dedupe import defects, sightings
 from roadtriage_contracts.views.ingest import reports
 from roadtriage_contracts.views.prioritise import RANK_ORDER, clusters, members
 from roadtriage_core.database import Record, execute_where_in
 
 Json = dict[str, Any]
+
+DEFECT_TYPES: dict[str, type] = {
+    "class" if name == "damage_class" else name: (get_args(field.annotation) or [field.annotation])[0]
+    for name, field in Defect.model_fields.items()
+}
+"""The type of each of a defect's fields, by the name that it has in files."""
+_DEFECT_NAMES = list(DEFECT_TYPES)
+_DEFECT_TIMES = [name for name, kind in DEFECT_TYPES.items() if kind is datetime]
 
 
 def iso(time: datetime | None) -> str | None:
@@ -80,30 +90,17 @@ def _sighting(row: Record | None) -> Json:
 
 
 def defect_features(connection: Connection, *conditions: sql.ColumnElement[bool]) -> Iterator[Json]:
-    chosen = sql.select(defects, members.c.cluster_id, members.c.rank_in_cluster, members.c.score).where(*conditions)
-    chosen = chosen.select_from(defects.outerjoin(members, members.c.defect_id == defects.c.id))
+    chosen = DEFECTS.where(*conditions)
     for rows in connection.execute(chosen.order_by(defects.c.id)).partitions(2000):
         report_ids: defaultdict[str, dict[str, None]] = defaultdict(dict)
         seen = sql.select(sightings.c.defect_id, sightings.c.report_id).order_by(sightings.c.id)
         for sighting in execute_where_in(connection, seen, sightings.c.defect_id, (row.id for row in rows)):
             report_ids[sighting.defect_id][sighting.report_id] = None
         for row in rows:
-            properties = {
-                "id": row.id,
-                "class": row.damage_class,
-                "state": row.state,
-                "verified": row.confidence is not None,
-                "confidence": row.confidence and round(row.confidence, 6),
-                "length_m": row.length_m,
-                "area_m2": row.area_m2,
-                "score": row.score,
-                "cluster_id": row.cluster_id,
-                "rank_in_cluster": row.rank_in_cluster,
-                "report_ids": list(report_ids[row.id]),
-                "first_reported_at": iso(row.first_reported_at),
-                "closed_at": iso(row.closed_at),
-            }
-            yield _feature({"type": "Point", "coordinates": [row.lon, row.lat]}, properties)
+            properties = dict(zip(_DEFECT_NAMES, row, strict=True)) | {"report_ids": list(report_ids[row.id])}
+            properties |= {name: iso(properties[name]) for name in _DEFECT_TIMES}
+            properties["confidence"] = row.confidence and round(row.confidence, 6)
+            yield _feature({"type": "Point", "coordinates": [properties.pop("lon"), properties.pop("lat")]}, properties)
 
 
 def cluster_features(connection: Connection, *conditions: sql.ColumnElement[bool]) -> Iterator[Json]:

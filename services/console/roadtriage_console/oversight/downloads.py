@@ -13,10 +13,18 @@ from sqlalchemy import Connection
 
 from roadtriage_console.exports import formats
 from roadtriage_console.exports.geopackage import Layer, write_geopackage
-from roadtriage_console.exports.records import Json, cluster_features, defect_features, iso, report_records
-from roadtriage_console.oversight.history import DEEDS, Entry, entry
+from roadtriage_console.exports.records import (
+    DEFECT_TYPES,
+    Json,
+    cluster_features,
+    defect_features,
+    iso,
+    report_records,
+)
+from roadtriage_console.oversight.history import AUDIT_EVENTS
 from roadtriage_console.reading.filters import Filter, FilterDep
 from roadtriage_console.review.labels import write_labels
+from roadtriage_contracts.history import Entry, entry
 from roadtriage_contracts.views.ingest import reports
 from roadtriage_core.bus import events
 from roadtriage_core.bus import tables as log
@@ -32,16 +40,10 @@ MEDIA_TYPES = {
     ".gpkg": "application/geopackage+sqlite3",
     ".zip": "application/zip",
 }
-DEFECT_COLUMNS = {
-    **dict.fromkeys(("id", "class", "state"), "TEXT"),
-    "verified": "BOOLEAN",
-    **dict.fromkeys(("confidence", "score", "length_m", "area_m2"), "DOUBLE"),
-    "cluster_id": "TEXT",
-    "rank_in_cluster": "INTEGER",
-    **dict.fromkeys(("first_reported_at", "closed_at"), "DATETIME"),
-    "report_ids": "TEXT",
-}
-CLUSTER_COLUMNS = {"id": "TEXT", "rank": "INTEGER", "priority": "DOUBLE", "terms": "TEXT", "defect_ids": "TEXT"}
+DEFECT_COLUMNS = list(DEFECT_TYPES)
+DEFECT_COLUMNS.insert(DEFECT_COLUMNS.index("lat"), "report_ids")
+DEFECT_PROPERTIES = {name: DEFECT_TYPES.get(name, list) for name in DEFECT_COLUMNS if name not in ("lat", "lon")}
+CLUSTER_PROPERTIES = {"id": str, "rank": int, "priority": float, "terms": list, "defect_ids": list}
 REPORT_COLUMNS = ("id", "status", "reason", "lat", "lon", "taken_at", "place_id", "duplicate_of", "defect_ids")
 
 
@@ -67,7 +69,7 @@ def export_defects_as_csv(context: ContextDep, _: Reader, chosen: FilterDep) -> 
             lon, lat = feature["geometry"]["coordinates"]
             yield feature["properties"] | {"lat": lat, "lon": lon}
 
-    return _table(context, "defects.csv", [*DEFECT_COLUMNS, "lat", "lon"], rows)
+    return _table(context, "defects.csv", DEFECT_COLUMNS, rows)
 
 
 @router.get("/reports.csv")
@@ -85,7 +87,7 @@ def export_reports(context: ContextDep, _: Reader) -> StreamingResponse:
 @router.get("/history.csv")
 def export_history(context: ContextDep, _: Reader) -> StreamingResponse:
     def rows(connection: Connection) -> Iterator[Json]:
-        logged = connection.execute(DEEDS.order_by(log.events.c.sequence))
+        logged = connection.execute(AUDIT_EVENTS.order_by(log.events.c.sequence))
         return (entry(events.from_row(row)).model_dump(mode="json") for row in logged)
 
     return _table(
@@ -98,8 +100,10 @@ def export_geopackage(context: ContextDep, _: Reader, chosen: FilterDep) -> Stre
     """The layers `defects` and `clusters`."""
 
     def write(connection: Connection, path: Path) -> None:
-        points = Layer("defects", "POINT", DEFECT_COLUMNS, _defects(connection, chosen))
-        write_geopackage(path, [points, Layer("clusters", "POLYGON", CLUSTER_COLUMNS, _clusters(connection, chosen))])
+        points = Layer("defects", "POINT", DEFECT_PROPERTIES, _defects(connection, chosen))
+        write_geopackage(
+            path, [points, Layer("clusters", "POLYGON", CLUSTER_PROPERTIES, _clusters(connection, chosen))]
+        )
 
     return _download(context, "roadtriage.gpkg", write)
 

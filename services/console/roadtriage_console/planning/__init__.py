@@ -1,5 +1,5 @@
-"""Weighing, budgeting and sending crews. These routes only read and send events: prioritise alone writes."""
+"""Weighing and budgeting. These routes only read and send events."""
 
-from roadtriage_console.planning import budget, layers, lists, policy, printouts, work_orders
+from roadtriage_console.planning import budget, layers, lists, policy
 
-routers = [module.router for module in (policy, layers, lists, budget, work_orders, printouts)]
+routers = [module.router for module in (policy, layers, lists, budget)]

@@ -9,12 +9,12 @@ from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from roadtriage.v1.planning_pb2 import LayerSet
-from roadtriage_console.planning.asking import QUEUED, ask
 from roadtriage_console.planning.layer_files import MAX_FILE_BYTES, read_layer
 from roadtriage_contracts.layers import LayerKind, pack
 from roadtriage_contracts.views.prioritise import layers
 from roadtriage_core.context import Context
 from roadtriage_core.web import ContextDep, Operator, Reader, max_body
+from roadtriage_core.web.asking import QUEUED, ask
 
 router = APIRouter(prefix="/api/v1/layers", tags=["planning"])
 FILE_AS_BODY = {

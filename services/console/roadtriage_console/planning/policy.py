@@ -7,7 +7,6 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 from pydantic import BaseModel, Field, field_validator
 
 from roadtriage.v1 import planning_pb2
-from roadtriage_console.planning.asking import QUEUED, ask
 from roadtriage_console.planning.layer_files.features import MAX_CLASS_CHARS, MAX_CLASSES, road_class
 from roadtriage_contracts.policy import (
     ACCIDENT_RADIUS_M,
@@ -20,6 +19,7 @@ from roadtriage_contracts.policy import (
 from roadtriage_core.damage import Damage
 from roadtriage_core.settings import Weight
 from roadtriage_core.web import ContextDep, Operator, Reader
+from roadtriage_core.web.asking import QUEUED, ask
 
 router = APIRouter(prefix="/api/v1/policy", tags=["planning"])
 Uplift = Annotated[float, Field(ge=0, le=100)]

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from roadtriage_console import feed
+from roadtriage.subscriptions import PUBLIC_EVENTS
 from roadtriage_console.reading.filters import MAX_NUMBER, Limit
 from roadtriage_console.reading.recent import progress
-from roadtriage_core.bus import cloudevents, events
-from roadtriage_core.web import ContextDep, Reader
+from roadtriage_core.bus import cloudevents
+from roadtriage_core.web import ContextDep, Reader, feed
 
 router = APIRouter(prefix="/api/v1", tags=["changes"])
 
@@ -40,5 +40,5 @@ def list_changes(
     """Every defect event and change of ranking after the cursor, each once."""
     with context.database.read() as connection:
         feed.check_cursor(connection, cursor)
-        found, after = feed.read_on(connection, cursor, events.PUBLIC_EVENTS, limit)
+        found, after = feed.read_on(connection, cursor, PUBLIC_EVENTS, limit)
     return Changes(events=[cloudevents.as_json(event) for event in found], cursor=after, more=len(found) == limit)

@@ -8,14 +8,18 @@ from fastapi import APIRouter
 from pydantic import Field
 from sqlalchemy import Connection
 
-from roadtriage_console.oversight.history import Entry, entries_about
+from roadtriage_console.oversight.history import entries_about
 from roadtriage_console.reading.filters import FilterDep, Limit, Offset, Page, count
 from roadtriage_console.reading.reports import load_reports
 from roadtriage_console.reading.shapes import Defect, Report, Term
-from roadtriage_console.reading.versions import version_of
+from roadtriage_contracts import ranked_defects
+from roadtriage_contracts.history import Entry
+from roadtriage_contracts.versions import version_of
 from roadtriage_contracts.views.dedupe import defects, sightings
+from roadtriage_contracts.views.dispatch import stops
 from roadtriage_contracts.views.ingest import reports
-from roadtriage_contracts.views.prioritise import members, stops
+from roadtriage_contracts.views.prioritise import members
+from roadtriage_contracts.work_orders import HOLDS
 from roadtriage_core.damage import State
 from roadtriage_core.database import Record, execute_where_in
 from roadtriage_core.web import ContextDep, Problem, Reader
@@ -28,13 +32,13 @@ _sent = defects.alias()
 _ORDER = (
     sql.select(stops.c.work_order_id)
     .where(stops.c.defect_id == _sent.c.id, (_sent.c.id == defects.c.id) | (_sent.c.merged_into == defects.c.id))
-    .where(stops.c.holds | (stops.c.decision_id.is_not(None) & (defects.c.state != State.OPEN)))
-    .order_by(stops.c.holds.desc())
+    .where(HOLDS | (stops.c.decision_id.is_not(None) & (defects.c.state != State.OPEN)))
+    .order_by(HOLDS.desc())
     .limit(1)
 )
-DEFECTS = sql.select(
-    defects, members, _ORDER.scalar_subquery().label("work_order_id"), version_of(defects.c.id)
-).select_from(defects.outerjoin(members, members.c.defect_id == defects.c.id))
+DEFECTS = ranked_defects.DEFECTS.add_columns(
+    members.c.terms, _ORDER.scalar_subquery().label("work_order_id"), version_of(defects.c.id)
+)
 _SEEN_IN = sql.select(sightings.c.report).where(sightings.c.defect_id == sql.bindparam("id"))
 _REPORT_IDS = sql.select(reports.c.id).where(reports.c.number.in_(_SEEN_IN))
 _REPORT_IDS = _REPORT_IDS.order_by(reports.c.photo_key.is_(None), reports.c.number.desc())

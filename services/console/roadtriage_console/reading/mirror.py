@@ -9,6 +9,7 @@ import sqlalchemy as sql
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
+from roadtriage.subscriptions import DEFECT_EVENTS
 from roadtriage_core.bus import events
 from roadtriage_core.bus import tables as log
 from roadtriage_core.database import execute_where_in
@@ -19,7 +20,7 @@ Rows = NDArray[np.void]
 
 _CHANGED = sql.select(log.events.c.subject).where(
     log.events.c.sequence > sql.bindparam("cursor"),
-    log.events.c.type.in_([kind.DESCRIPTOR.full_name for kind in events.DEFECT_EVENTS]),
+    log.events.c.type.in_([kind.DESCRIPTOR.full_name for kind in DEFECT_EVENTS]),
 )
 
 

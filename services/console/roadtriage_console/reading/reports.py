@@ -11,8 +11,8 @@ from roadtriage_console.exports.records import report_records
 from roadtriage_console.reading.filters import Limit, Offset, Page
 from roadtriage_console.reading.recent import until_changed
 from roadtriage_console.reading.shapes import Report
-from roadtriage_console.reading.versions import version_of
 from roadtriage_contracts.status import REPORT_FACTS, STATUS, Status
+from roadtriage_contracts.versions import version_of
 from roadtriage_contracts.views.ingest import reporters, reports
 from roadtriage_contracts.views.segment import segmentations
 from roadtriage_core.database import execute_where_in

@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
-from pydantic import AliasChoices, BaseModel, Field, computed_field
+from pydantic import AliasChoices, BaseModel, Field
 
+from roadtriage_contracts import defect
 from roadtriage_contracts.status import Ruling, Status
-from roadtriage_core.damage import Asset, Damage, State
+from roadtriage_core.damage import Asset, Damage
 
 
 class Detection(BaseModel):
@@ -56,32 +57,9 @@ class Term(BaseModel):
     value: float
 
 
-class Defect(BaseModel, from_attributes=True):
-    id: str
+class Defect(defect.Defect):
     version: int = Field(description="A decision that names it is refused if the defect has changed since.")
-    damage_class: Damage
-    state: State
-    confidence: float | None = Field(description="That of its best detection.")
-    lat: float
-    lon: float
-    length_m: float | None = None
-    area_m2: float | None = None
-    report_count: int
-    first_reported_at: datetime
-    last_seen_at: datetime
-    closed_at: datetime | None
-    merged_into: str | None
-    recurrence_of: str | None
-    cluster_id: str | None
-    rank_in_cluster: int | None
-    score: float | None
     work_order_id: str | None = Field(description="The order that holds it, or that closed it.")
-
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def verified(self) -> bool:
-        """False while only a person's word supports it."""
-        return self.confidence is not None
 
 
 class Cluster(BaseModel, from_attributes=True):

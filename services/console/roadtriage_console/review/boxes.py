@@ -10,11 +10,11 @@ from pydantic import BaseModel, Field, FiniteFloat
 from sqlalchemy import Connection
 
 from roadtriage.v1.decisions_pb2 import DecisionMade
-from roadtriage_console.reading.versions import version_of
 from roadtriage_console.review.corrected import CorrectedBox, corrected_boxes
 from roadtriage_console.review.sending import QUEUED, Decided, Sender
 from roadtriage_contracts.sighting_ids import index_of
 from roadtriage_contracts.status import REPORT_FACTS
+from roadtriage_contracts.versions import version_of
 from roadtriage_contracts.views.ingest import reports
 from roadtriage_core.damage import Asset, Damage
 from roadtriage_core.database import Record

@@ -9,10 +9,10 @@ from fastapi import APIRouter
 from pydantic import AwareDatetime, BaseModel, Field
 
 from roadtriage.v1.decisions_pb2 import DecisionMade
-from roadtriage_console.oversight.history import entry
 from roadtriage_console.reading.defects import report_ids
 from roadtriage_console.reading.reports import load_report
 from roadtriage_console.review.sending import QUEUED, Decided, Sender
+from roadtriage_contracts.history import entry
 from roadtriage_contracts.status import Ruling, Status
 from roadtriage_contracts.views.dedupe import decisions
 from roadtriage_core import geo

@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 
 from roadtriage.v1.decisions_pb2 import DecisionMade
 from roadtriage_console.reading.defects import survivor
-from roadtriage_console.reading.versions import version_of
-from roadtriage_console.review.staleness import unchanged_since
+from roadtriage_contracts.staleness import unchanged_since
+from roadtriage_contracts.versions import version_of
 from roadtriage_core.damage import State
 from roadtriage_core.database import Record
 from roadtriage_core.web import ContextDep, Operator, Problem, send

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Table
 
 from roadtriage_core.damage import State
 from roadtriage_core.database import insert, upsert
+from roadtriage_core.text import MAX_LINE_CHARS, storable
 from roadtriage_ingest.drafts import Change, Columns, Draft, Receipt
 from roadtriage_ingest.imports.changes import kind_of, updated
 from roadtriage_ingest.imports.finding import NAMES, Known, table_of
@@ -16,7 +17,6 @@ from roadtriage_ingest.imports.ledger import Ledger
 from roadtriage_ingest.imports.origin import Origin
 from roadtriage_ingest.submission import Request
 from roadtriage_ingest.tables import reporters, requests
-from roadtriage_ingest.text import MAX_LINE_CHARS, storable
 
 ID_TAKEN = (
     "Another request, far from this one, has the same id, so this one is kept as {id}. "

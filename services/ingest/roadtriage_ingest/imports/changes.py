@@ -6,8 +6,8 @@ import numpy as np
 
 from roadtriage_core import geo
 from roadtriage_core.damage import State
+from roadtriage_core.times import MAX_ZONE_ERROR
 from roadtriage_ingest.drafts import Change, Columns
-from roadtriage_ingest.times import MAX_ZONE_ERROR
 
 FAR_M = 1000
 POSITION = ("lat", "lon", "accuracy_m", "position_problem")

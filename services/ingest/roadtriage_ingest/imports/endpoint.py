@@ -13,10 +13,10 @@ import httpx
 
 from roadtriage_core.errors import UserError
 from roadtriage_core.spreadsheets.csv_columns import squeeze
+from roadtriage_core.text import storable
 from roadtriage_ingest.rows.options import OTHER_SERVICE, TableOptions
 from roadtriage_ingest.rows.statuses import status_meaning
 from roadtriage_ingest.rows.types import type_meaning
-from roadtriage_ingest.text import storable
 
 SPAN = timedelta(days=89)  # The standard allows 90 days, and some servers count both ends.
 PAGE_SIZE, IDS_AT_ONCE = 1000, 50

@@ -14,6 +14,7 @@ from roadtriage_core.errors import UserError
 from roadtriage_core.loops import Loop
 from roadtriage_ingest.imports.endpoint import Endpoint, as_table
 from roadtriage_ingest.imports.importing import Import, Order
+from roadtriage_ingest.settings import IngestSettings
 from roadtriage_ingest.tables import reports, requests, sources
 
 CHECK_S = 5.0
@@ -23,8 +24,8 @@ log = logging.getLogger(__name__)
 
 
 def loops(context: Context) -> list[Loop]:
-    pause_s = min(CHECK_S, 60 * context.settings.poll_minutes)
-    names = context.settings.open311_sources
+    pause_s = min(CHECK_S, 60 * IngestSettings.of(context.settings).poll_minutes)
+    names = IngestSettings.of(context.settings).open311_sources
     return [Loop(f"poll-{name}", partial(_poll_if_due, context, name), pause_s) for name in names]
 
 
@@ -54,7 +55,7 @@ def _import(context: Context, name: str, stopping: threading.Event) -> None:
     still_open = sql.select(requests.c.outside_id).join(reports, reports.c.number == requests.c.report)
     with context.database.read() as connection:
         open_ids = set(connection.scalars(still_open.where(requests.c.source == name, ~reports.c.closed)))
-    with Endpoint(str(context.settings.open311_sources[name]), stopping) as endpoint:
+    with Endpoint(str(IngestSettings.of(context.settings).open311_sources[name]), stopping) as endpoint:
         found = endpoint.requests(job.reader.remembered, open_ids)
     rows = list(job.reader.read(as_table(found), name, Path()))
     if job.preview(rows).changes_anything:  # The list of imports would otherwise fill with empty ones.
@@ -65,7 +66,7 @@ def _take_turn(context: Context, name: str) -> bool:
     """Of all replicas, the one that moves the time on polls."""
     now = datetime.now(UTC)
     due = sources.c.polled_at.is_(None) | (
-        sources.c.polled_at <= now - timedelta(minutes=context.settings.poll_minutes)
+        sources.c.polled_at <= now - timedelta(minutes=IngestSettings.of(context.settings).poll_minutes)
     )
     with context.database.write() as connection:
         upsert(connection, sources, [{"name": name, "options": {}, "stand_in_points": []}], overwrite=False)

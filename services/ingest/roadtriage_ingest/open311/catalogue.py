@@ -2,32 +2,14 @@
 
 from fastapi import APIRouter, Response
 
+from roadtriage_contracts.open311 import DESCRIPTIONS, service, service_name
 from roadtriage_core.damage import Asset, Damage
-from roadtriage_ingest.open311.wire import CallDep, Route
-from roadtriage_ingest.reporting.form import refusal
+from roadtriage_core.web.open311 import CallDep, Route
 
 CHANGESET = "2027-01-02T00:00:00Z"  # When the calls or the services last changed.
 SENDERS_ID = "fixmystreet_id"
 
-_DESCRIPTIONS = {
-    Damage.POTHOLE: "A hole in the road's surface.",
-    Damage.ALLIGATOR_CRACK: "A patch of the road broken by a web of cracks.",
-    Damage.LONGITUDINAL_CRACK: "A crack that runs along the road.",
-    Damage.TRANSVERSE_CRACK: "A crack that runs across the road.",
-    Damage.CONCRETE_CRACK: "A crack in the concrete of a bridge.",
-}
-
 router = APIRouter(route_class=Route)
-
-
-def service(code: str) -> Damage:
-    if code not in _DESCRIPTIONS:
-        raise refusal("service_code", f"There is no such service. The codes are {', '.join(_DESCRIPTIONS)}.", 404)
-    return Damage(code)
-
-
-def service_name(code: str) -> str:
-    return code.replace("_", " ").capitalize()
 
 
 def asset_of(damage: Damage) -> Asset:
@@ -62,7 +44,7 @@ def list_services(call: CallDep) -> Response:
             "keywords": ",".join([asset_of(damage), *damage.split("_")]),
             "group": f"{asset_of(damage).capitalize()}s",
         }
-        for damage, description in _DESCRIPTIONS.items()
+        for damage, description in DESCRIPTIONS.items()
     ]
     return call.answer("services", services)
 

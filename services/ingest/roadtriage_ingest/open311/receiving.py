@@ -8,15 +8,17 @@ from typing import Any
 from fastapi import APIRouter, Response
 from pydantic import ValidationError
 
+from roadtriage_contracts.open311 import service
 from roadtriage_core.errors import UnreadableError
 from roadtriage_core.imaging import images
-from roadtriage_core.web import Caller, Scope, max_body
+from roadtriage_core.text import MAX_LINE_CHARS, MAX_TEXT_CHARS
+from roadtriage_core.web import Caller, Scope, max_body, refusal
+from roadtriage_core.web.open311 import Call, CallDep, Route
 from roadtriage_ingest.open311 import media
-from roadtriage_ingest.open311.catalogue import SENDERS_ID, asset_of, service
-from roadtriage_ingest.open311.wire import Call, CallDep, Route
+from roadtriage_ingest.open311.catalogue import SENDERS_ID, asset_of
 from roadtriage_ingest.reporting.filing import Channel, Filing, keyed_id, store, stored
-from roadtriage_ingest.reporting.form import ReportForm, refusal
-from roadtriage_ingest.text import MAX_LINE_CHARS, MAX_TEXT_CHARS
+from roadtriage_ingest.reporting.form import ReportForm
+from roadtriage_ingest.settings import IngestSettings
 
 MAX_PHOTOS = 5
 FETCH_S = 45.0  # FixMyStreet waits 300 s for its id, but an ingress commonly gives up after 60 s.
@@ -86,7 +88,7 @@ def _photos(call: Call) -> list[tuple[str, Callable[[], bytes]]]:
     deadline = time.monotonic() + FETCH_S
 
     def fetch(url: str) -> bytes:
-        return media.fetch(url, call.context.settings.media_hosts, deadline - time.monotonic())
+        return media.fetch(url, IngestSettings.of(call.context.settings).media_hosts, deadline - time.monotonic())
 
     uploaded = [(f"upload {number}", upload.file.read) for number, upload in enumerate(call.uploads, 1)]
     return [*uploaded, *((url[:MAX_LINE_CHARS], partial(fetch, url)) for url in call.all("media_url"))]

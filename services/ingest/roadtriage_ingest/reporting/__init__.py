@@ -1,1 +1,1 @@
-"""Reports that people send, by whichever interface, and what those people are told."""
+"""Reports that people send, by whichever interface."""

@@ -16,7 +16,7 @@ from roadtriage_core.database import execute_where_in, lock, upsert
 from roadtriage_core.web import Caller, Problem
 from roadtriage_ingest.drafts import reference
 from roadtriage_ingest.reporting.form import PERSONAL
-from roadtriage_ingest.reporting.progress import report_row
+from roadtriage_ingest.reporting.looking_up import report_for
 from roadtriage_ingest.tables import comments, erasures, import_changes, reporters, reports
 
 LINGER = timedelta(minutes=10)  # A stage that had the photo in hand may still store something derived from it.
@@ -28,7 +28,7 @@ def erase(context: Context, caller: Caller, report_id: str) -> None:
     now = datetime.now(UTC)
     with context.database.write() as connection:
         lock(connection, reports.name)
-        report = report_row(connection, report_id)
+        report = report_for(connection, caller, report_id)
         work = sql.select(log.tasks).join(log.events, log.events.c.sequence == log.tasks.c.sequence)
         waiting = work.where(log.events.c.subject == report.id, ~log.tasks.c.dead)
         if not report.erased_at and connection.execute(waiting).first():

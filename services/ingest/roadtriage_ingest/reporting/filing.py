@@ -9,17 +9,18 @@ from functools import cached_property
 
 import sqlalchemy as sql
 
+from roadtriage_contracts.reporters import token_hash
 from roadtriage_core.context import Context
 from roadtriage_core.database import Record
 from roadtriage_core.ids import short_id
-from roadtriage_core.web import Caller
+from roadtriage_core.times import is_in_the_future
+from roadtriage_core.web import Caller, refusal
 from roadtriage_ingest.drafts import Receipt
 from roadtriage_ingest.intake import Intake
 from roadtriage_ingest.reporting.erasure import discard_unused
-from roadtriage_ingest.reporting.form import PERSONAL, ReportForm, check, refusal
+from roadtriage_ingest.reporting.form import PERSONAL, ReportForm, check
 from roadtriage_ingest.submission import Submission
 from roadtriage_ingest.tables import reporters, reports
-from roadtriage_ingest.times import is_in_the_future
 
 
 class Channel(StrEnum):
@@ -63,10 +64,6 @@ class Filing:
 
 def keyed_id(sender: Caller, key: str) -> str:
     return short_id("r", "key", sender.name, key)
-
-
-def token_hash(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
 
 
 def stored(context: Context, report_id: str) -> Record | None:

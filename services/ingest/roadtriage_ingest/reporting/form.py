@@ -3,20 +3,18 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from roadtriage_core.damage import Asset, Damage
 from roadtriage_core.geo.position import position_problem
-from roadtriage_core.web import Problem
-from roadtriage_ingest.text import MAX_LINE_CHARS, MAX_TEXT_CHARS, storable
-from roadtriage_ingest.times import YEARS
+from roadtriage_core.text import Line, Paragraphs
+from roadtriage_core.times import YEARS
+from roadtriage_core.web import refusal
 
 MAX_PHOTO_BYTES = 25_000_000
 MAX_BODY_BYTES = MAX_PHOTO_BYTES + 200_000
 PERSONAL = ("description", "address", "name", "email", "phone")
 
-Line = Annotated[str, Field(max_length=MAX_LINE_CHARS), AfterValidator(storable)]
-Paragraphs = Annotated[str, Field(max_length=MAX_TEXT_CHARS), AfterValidator(storable)]
 Lat = Annotated[float, Field(ge=-90, le=90, allow_inf_nan=False)]
 Lon = Annotated[float, Field(ge=-180, le=180, allow_inf_nan=False)]
 
@@ -50,10 +48,6 @@ class ReportForm(BaseModel):
         if time and time.year not in YEARS:
             raise ValueError(f"The year must be between {YEARS[0]} and {YEARS[-1]}")
         return time
-
-
-def refusal(field: str, sentence: str, status: int = 422) -> Problem:
-    return Problem(status, f"{field}: {sentence}", field)
 
 
 def check(form: ReportForm, photo: bytes | None) -> None:

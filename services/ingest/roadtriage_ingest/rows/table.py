@@ -23,6 +23,7 @@ from roadtriage_core.spreadsheets.csv_records import (
     read_records,
     split_lines,
 )
+from roadtriage_core.times import EITHER_ORDER, TimeError, day_comes_first, is_in_the_future, parse_time
 from roadtriage_ingest.rows import workbook
 from roadtriage_ingest.rows.cells import Row, is_footer, other_cells, read_row
 from roadtriage_ingest.rows.options import OTHER_SERVICE, StatusMeaning, TableOptions
@@ -32,7 +33,6 @@ from roadtriage_ingest.rows.statuses import marks_closed, marks_duplicate, statu
 from roadtriage_ingest.rows.summary import MAX_VALUES, OddRows, StatusCount, TableSummary, TypeCount, remarks_on
 from roadtriage_ingest.rows.types import SEPARATOR, damage_named, type_meaning
 from roadtriage_ingest.submission import Request, Submission
-from roadtriage_ingest.times import EITHER_ORDER, TimeError, day_comes_first, is_in_the_future, parse_time
 
 MAX_TABLE_BYTES = 100_000_000
 MAX_ID_CHARS = 200

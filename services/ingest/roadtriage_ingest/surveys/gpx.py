@@ -10,8 +10,8 @@ from defusedxml import ElementTree
 
 from roadtriage_core.errors import UnreadableError
 from roadtriage_core.geo.position import position_problem
+from roadtriage_core.times import YEARS
 from roadtriage_ingest.surveys.track import Track
-from roadtriage_ingest.times import YEARS
 
 
 def read_gpx(data: bytes) -> Track:

@@ -16,6 +16,8 @@ from roadtriage_core.context import Context
 from roadtriage_core.damage import Asset
 from roadtriage_core.database import insert
 from roadtriage_core.errors import UnreadableError
+from roadtriage_core.text import storable
+from roadtriage_core.times import TimeError, parse_time
 from roadtriage_core.web import ContextDep, Operator, Problem, Reader, max_body, note
 from roadtriage_ingest.surveys.files import DEFAULT_SPACING_M, MAX_SPACING_M, MAX_TRACK_BYTES, MIN_SPACING_M
 from roadtriage_ingest.surveys.states import State, change
@@ -23,8 +25,6 @@ from roadtriage_ingest.surveys.stored import delete_video
 from roadtriage_ingest.surveys.telemetry import read_track
 from roadtriage_ingest.surveys.video_parts import PART_BYTES, part_key
 from roadtriage_ingest.tables import surveys
-from roadtriage_ingest.text import storable
-from roadtriage_ingest.times import TimeError, parse_time
 
 MAX_VIDEO_BYTES = 20_000_000_000
 MAX_NAME_CHARS = 255

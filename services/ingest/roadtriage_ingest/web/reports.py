@@ -12,14 +12,14 @@ from roadtriage.v1.pipeline_pb2 import ReportNoted
 from roadtriage_core.bus import events
 from roadtriage_core.database import lock
 from roadtriage_core.geo.position import position_problem
-from roadtriage_core.web import ContextDep, Operator, Problem, Submitter, max_body
+from roadtriage_core.text import MAX_LINE_CHARS
+from roadtriage_core.web import ContextDep, Operator, Problem, Submitter, max_body, refusal
 from roadtriage_ingest.drafts import reference
 from roadtriage_ingest.reporting import erasure
 from roadtriage_ingest.reporting.filing import Channel, Filing, file_once
-from roadtriage_ingest.reporting.form import MAX_BODY_BYTES, Lat, Lon, refusal
-from roadtriage_ingest.reporting.progress import Progress, progress, report_for, report_row
+from roadtriage_ingest.reporting.form import MAX_BODY_BYTES, Lat, Lon
+from roadtriage_ingest.reporting.looking_up import report_for
 from roadtriage_ingest.tables import comments, reporters, reports
-from roadtriage_ingest.text import MAX_LINE_CHARS
 from roadtriage_ingest.web.uploads import Upload
 
 router = APIRouter(prefix="/reports")
@@ -74,18 +74,11 @@ def submit_report(
     return Acknowledgement(id=filing.report_id, repeat=repeat)
 
 
-@router.get(f"{REPORT}/progress")
-def read_progress(context: ContextDep, caller: Submitter, report_id: str) -> Progress:
-    """What became of one of the caller's own reports, or of any with the scope `read`."""
-    with context.database.read() as connection:
-        return progress(connection, report_for(connection, caller, report_id))
-
-
 @router.get(f"{REPORT}/reporter")
 def read_reporter(context: ContextDep, caller: Operator, report_id: str) -> Reporter:
     """All that is kept about the person who sent the report."""
     with context.database.read() as connection:
-        number = report_row(connection, report_id).number
+        number = report_for(connection, caller, report_id).number
         row = connection.execute(sql.select(reporters).where(reporters.c.report == number)).mappings().first()
         said = connection.execute(sql.select(comments).where(comments.c.report == number).order_by(comments.c.at))
         return Reporter.model_validate({**dict(row or {}), "comments": said.mappings().all()})
@@ -98,7 +91,7 @@ def locate_report(context: ContextDep, caller: Operator, report_id: str, pin: Pi
         raise refusal("lat", problem)
     with context.database.write() as connection:
         lock(connection, reports.name)
-        report = report_row(connection, report_id)
+        report = report_for(connection, caller, report_id)
         if report.position_problem is None:
             if (report.lat, report.lon) == (pin.lat, pin.lon):
                 return

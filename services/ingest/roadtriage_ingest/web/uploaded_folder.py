@@ -10,10 +10,10 @@ from pathlib import Path
 
 from fastapi import UploadFile
 
+from roadtriage_core.text import storable
 from roadtriage_ingest.inputs import TABLE_SUFFIXES, read_inputs
 from roadtriage_ingest.rows.table import TableReader
 from roadtriage_ingest.submission import Submission
-from roadtriage_ingest.text import storable
 
 MAX_NAME_BYTES = 200
 PHOTO_NOT_SENT = "The photo that the row names is not among the files that were sent with the table."

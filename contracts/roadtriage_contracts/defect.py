@@ -1,0 +1,42 @@
+"""A defect's one shape. REST gives it as it is, and the exports, gRPC and the events take their fields from it."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from roadtriage.v1 import events_pb2
+from roadtriage.v1.common_pb2 import Position
+from roadtriage_core.damage import Damage, State
+
+
+class Defect(BaseModel, from_attributes=True):
+    """Tables have their columns in this order, so a new field goes last."""
+
+    id: str
+    damage_class: Damage
+    state: State
+    verified: bool = Field(description="False while only a person's word supports it.")
+    confidence: float | None = Field(description="That of its best detection.")
+    score: float | None
+    length_m: float | None
+    area_m2: float | None
+    cluster_id: str | None
+    rank_in_cluster: int | None
+    first_reported_at: datetime
+    closed_at: datetime | None
+    lat: float
+    lon: float
+    report_count: int
+    last_seen_at: datetime
+    merged_into: str | None
+    recurrence_of: str | None
+
+
+_IN_MESSAGES = [name for name in Defect.model_fields if name in events_pb2.Defect.DESCRIPTOR.fields_by_name]
+
+
+def defect_message(row: Mapping[Any, Any]) -> events_pb2.Defect:
+    position = Position(lat=row["lat"], lon=row["lon"])
+    return events_pb2.Defect(position=position, **{name: row[name] for name in _IN_MESSAGES})

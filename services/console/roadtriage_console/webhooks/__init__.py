@@ -1,6 +1,0 @@
-"""Signed webhooks: each subscriber gets the public events in order, from its own cursor in the log."""
-
-from roadtriage_console.webhooks.delivery import Deliveries
-from roadtriage_console.webhooks.routes import router
-
-__all__ = ["Deliveries", "router"]

@@ -1,0 +1,1 @@
+"""Plans and records the crews' work."""

@@ -1,0 +1,1 @@
+"""Tells people and systems what has become of reports and defects."""

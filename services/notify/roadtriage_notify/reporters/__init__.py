@@ -1,0 +1,1 @@
+"""What the senders of reports are told."""

@@ -1,0 +1,1 @@
+"""Knows the city: its streets, addresses and districts."""
