@@ -19,6 +19,8 @@ NAMES = (
     "imports",
     "stress",
     "map",
+    "addresses",
+    "streets",
     "surveys",
     "scale",
 )

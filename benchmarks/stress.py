@@ -1,7 +1,6 @@
 """Inputs that are small to send and costly to handle, each on a server of its own."""
 
 import io
-import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,13 +11,12 @@ from PIL import Image
 from benchmarks.serve import Running, settle, started
 
 FLAT_PNGS = {"RGBA": (5400, 9000, 11_000, 12_000), "RGB": (5400, 11_000), "P": (7000,), "L": (12_000,)}
-ROADS, POINTS_PER_ROAD = 120_000, 8
 REPORTS = 20_000
 
 
 def run(data: Path) -> list[tuple[str, str, str]]:
     rows = []
-    for measure in (_flat_pngs, _large_layer, _closing):
+    for measure in (_flat_pngs, _closing):
         with TemporaryDirectory() as name, started(Path(name)) as server:
             rows.append(measure(server))
     return rows
@@ -38,19 +36,6 @@ def _flat_pngs(server: Running) -> tuple[str, str, str]:
     settle(server.api, poll_s=0.2)
     measured = f"{server.peak_mb():.0f} MB, from {idle_mb:.0f} MB at rest; {len(pngs) - accepted} refused"
     return "eight flat PNGs of 29 to 144 megapixels at once", measured, "1.2 GB"
-
-
-def _large_layer(server: Running) -> tuple[str, str, str]:
-    def road(number: int) -> dict[str, object]:
-        lon, lat = -95.5 + number % 400 / 1000, 29.5 + number // 400 / 1000
-        line = [[round(lon + step / 10_000, 5), round(lat, 5)] for step in range(POINTS_PER_ROAD)]
-        return {"properties": {"class": "primary"}, "geometry": {"type": "LineString", "coordinates": line}}
-
-    layer = json.dumps({"features": [road(number) for number in range(ROADS)]}, separators=(",", ":"))
-    start = time.perf_counter()
-    server.api.put("layers/roads", content=layer).raise_for_status()
-    measured = f"{time.perf_counter() - start:.1f} s; {server.peak_mb():.0f} MB"
-    return f"{len(layer) / 1e6:.0f} MB of GeoJSON with {ROADS * POINTS_PER_ROAD:,} points", measured, "1.2 GB"
 
 
 def _closing(server: Running) -> tuple[str, str, str]:

@@ -22,7 +22,7 @@ from roadtriage_ingest.submission import Submission
 class Pipeline:
     def __init__(self, folder, **settings):
         self.context = open_context(Settings(data_dir=folder, **settings))
-        built = services.build(self.context, ("segment", "detect", "dedupe", "prioritise", "dispatch", "notify"))
+        built = services.build(self.context, services.NAMES[:-1])
         self.stages = [stage for service in built for stage in service.stages]
         self.workers = Workers(self.stages, self.context.database, self.context.bus, 0, retry_delays_s=())
 

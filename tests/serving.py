@@ -58,5 +58,9 @@ class Server:
 @contextmanager
 def serving(folder, names=services.NAMES, **settings):
     chosen = Settings(**{"data_dir": folder, "port": 0, "grpc_port": 0, "workers": 1} | settings)
-    with closing(open_context(chosen)) as context, hosted(context, services.with_companions(names)) as ports, ExitStack() as clients:
+    with (
+        closing(open_context(chosen)) as context,
+        hosted(context, services.with_companions(names)) as ports,
+        ExitStack() as clients,
+    ):
         yield Server(context, ports, clients)

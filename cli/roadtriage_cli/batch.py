@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sql
 
 from roadtriage_cli import services, tables, terminal
+from roadtriage_cli.layer_options import LayerFile, load_layer
 from roadtriage_cli.resuming import job_key, work_folder
 from roadtriage_cli.settings import Settings
 from roadtriage_cli.table_options import describe
@@ -47,12 +48,15 @@ class Job:
     notice: str | None = None
     videos: VideoOptions = field(default_factory=VideoOptions)
     tables: TableOptions = field(default_factory=TableOptions)
+    layers: Sequence[LayerFile] = ()
 
 
 def run_job(job: Job, settings: Settings) -> None:
-    with staged_output(job.out, job.inputs) as (scratch, results):
+    with staged_output(job.out, [*job.inputs, *(file.path for file in job.layers)]) as (scratch, results):
         found = _read(job, settings.timezone)
         with _context(scratch / "work", _key(job, found, settings), settings) as (context, bus):
+            for file in job.layers:
+                load_layer(context, file)
             receipts = list(_examine(job, found, context, bus))
             inputs = _with_failures(context, receipts)
             if all(each.status == Status.UNREADABLE for each in inputs):
@@ -81,7 +85,8 @@ def _key(job: Job, found: list[Submission], settings: Settings) -> str:
     videos = [each.video for each in found if each.video]
     tracks = filter(None, (job.videos.track or track_beside(video) for video in videos))
     models = sorted(settings.models_dir.glob("*/*/model.onnx"))
-    return job_key([job, settings.model_dump(exclude={"workers"}), *found], [*photos, *videos, *tracks, *models])
+    files = [*photos, *videos, *tracks, *models, *(file.path for file in job.layers)]
+    return job_key([job, settings.model_dump(exclude={"workers"}), *found], files)
 
 
 @contextmanager

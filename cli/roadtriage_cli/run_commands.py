@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from roadtriage_cli.layer_options import add_layer_options, layer_files
 from roadtriage_cli.survey_commands import add_video_options, video_options
 from roadtriage_cli.table_options import add_table_options, table_options
 from roadtriage_cli.threads import one_thread_for_each_library
@@ -22,6 +23,7 @@ def add_commands(subparsers: Any) -> None:
     run.add_argument("--include-closed", action="store_true", help="rank closed and completed rows too")
     run.add_argument("--clustering", choices=["hdbscan", "kmeans"], help="how to group defects (default: hdbscan)")
     run.add_argument("--timezone", metavar="ZONE", help="the zone of times that name none (default: UTC)")
+    add_layer_options(run)
     add_table_options(run)
     add_video_options(run)
     run.set_defaults(command=_run)
@@ -39,7 +41,8 @@ def _run(options: argparse.Namespace) -> None:
 
     videos = video_options(options, settings.timezone)
     asset, tables = Asset(options.asset), table_options(options)
-    run_job(Job(options.inputs, options.out, asset, options.include_closed, videos=videos, tables=tables), settings)
+    job = Job(options.inputs, options.out, asset, options.include_closed, None, videos, tables, layer_files(options))
+    run_job(job, settings)
 
 
 def _demo(options: argparse.Namespace) -> None:

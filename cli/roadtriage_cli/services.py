@@ -9,9 +9,9 @@ if TYPE_CHECKING:
     from roadtriage_core.service import Service
 
 # In the order of the pipeline.
-NAMES = ("ingest", "segment", "detect", "dedupe", "prioritise", "dispatch", "notify", "console")
+NAMES = ("ingest", "segment", "detect", "dedupe", "streets", "prioritise", "dispatch", "notify", "console")
 # These have little to do and answer on the console's paths, so they share its process unless told otherwise.
-BESIDE_CONSOLE = ("dispatch", "notify")
+BESIDE_CONSOLE = ("streets", "dispatch", "notify")
 
 
 def with_companions(names: Collection[str]) -> list[str]:

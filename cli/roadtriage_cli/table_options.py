@@ -21,7 +21,7 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
         ("types", "TYPE=CLASS", "what a type means: a class of damage, or `other` to set its rows aside"),
         ("statuses", "STATUS=MEANING", "what a status means: open, repaired, duplicate, not_ours or no_action"),
     ):
-        group.add_argument(FLAGS[name], dest=name, type=_pair, action="append", default=[], metavar=metavar, help=about)
+        group.add_argument(FLAGS[name], dest=name, type=pair, action="append", default=[], metavar=metavar, help=about)
     group.add_argument("--crs", metavar="CODE", help="the system of projected coordinates, as EPSG:2278")
     group.add_argument("--dates", choices=["day-first", "month-first"], help="how to read 03/04/2026, if in doubt")
 
@@ -66,7 +66,7 @@ def describe(table: "TableSummary") -> Iterator[str]:
     yield from (f"  {remark}" for remark in table.remarks)
 
 
-def _pair(text: str) -> tuple[str, str]:
+def pair(text: str) -> tuple[str, str]:
     name, equals, value = text.rpartition("=")
     if not equals:
         raise argparse.ArgumentTypeError(f"{text!r} needs an = between the name and its meaning")

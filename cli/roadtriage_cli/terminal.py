@@ -77,7 +77,8 @@ def show(summary: Summary, out: Path) -> None:
         table = Table(Column("Rank", justify="right"), Column("Priority", justify="right"), "Where", "Why", box=None)
         for rank, cluster in enumerate(summary.top, 1):
             why = ", ".join(_count(term["count"], term["name"].replace("_", " ")) for term in cluster.terms)
-            table.add_row(str(rank), f"{cluster.priority:.1f}", f"{cluster.lat:.5f}, {cluster.lon:.5f}", why)
+            where = cluster.name or f"{cluster.lat:.5f}, {cluster.lon:.5f}"
+            table.add_row(str(rank), f"{cluster.priority:.1f}", where, why)
         console.print(table, "")
     statuses = ", ".join(f"{count:,} {name}" for name, count in summary.statuses.most_common())
     lines = [
@@ -85,7 +86,10 @@ def show(summary: Summary, out: Path) -> None:
         f"{_count(summary.defect_count, 'defect')} in {_count(summary.cluster_count, 'cluster')}.",
     ]
     if summary.statuses[Status.NEEDS_LOCATION]:
-        lines.append("A report is ranked only with a position: give a CSV with the columns photo, lat and lon.")
+        lines.append(
+            "A report is ranked only with a position: give a CSV with the columns photo, lat and lon, "
+            "or with a column address and --streets."
+        )
     if summary.statuses[Status.CLOSED]:
         lines.append("--include-closed ranks the closed rows too.")
     console.print(*lines, f"The map: {(out / 'index.html').resolve().as_uri()}", sep="\n", soft_wrap=True)

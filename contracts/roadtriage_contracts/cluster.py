@@ -9,4 +9,6 @@ from roadtriage.v1.events_pb2 import ClusterScore
 
 def cluster_message(row: Mapping[Any, Any]) -> ClusterScore:
     centre = Position(lat=row["lat"], lon=row["lon"])
-    return ClusterScore(id=row["id"], priority=row["priority"], centre=centre, defect_count=row["defect_count"])
+    return ClusterScore(
+        id=row["id"], name=row["name"], priority=row["priority"], centre=centre, defect_count=row["defect_count"]
+    )

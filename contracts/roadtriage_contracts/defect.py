@@ -32,6 +32,10 @@ class Defect(BaseModel, from_attributes=True):
     last_seen_at: datetime
     merged_into: str | None
     recurrence_of: str | None
+    street: str | None = Field(description="As the city's file names it. Null far from any street.")
+    segment_id: str | None
+    address: str | None = Field(description='As "near 120 Elm St", or "Elm St between Oak St and Pine St".')
+    district: str | None
 
 
 _IN_MESSAGES = [name for name in Defect.model_fields if name in events_pb2.Defect.DESCRIPTOR.fields_by_name]

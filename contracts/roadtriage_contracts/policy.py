@@ -12,7 +12,13 @@ MAX_UPLIFT = 2.0
 ROAD_RADIUS_M = 25.0
 ACCIDENT_RADIUS_M = 50.0
 DEADLINE_DAYS = {Damage.POTHOLE: 30}
+MAX_CLASSES, MAX_CLASS_CHARS = 200, 60
 LATEST = sql.select(policies).order_by(policies.c.version.desc()).limit(1)
+
+
+def road_class(text: str) -> str:
+    """A slip road counts as the road that it leads to."""
+    return "_".join(text.lower().split())[:MAX_CLASS_CHARS].removesuffix("_link")
 
 
 def default_policy(settings: Settings) -> Policy:

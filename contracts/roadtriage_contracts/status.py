@@ -139,6 +139,8 @@ def reason(facts: Record) -> str | None:
 def position_note(facts: Record) -> str | None:
     if facts.located_by:
         return f"Its position is that of report {facts.located_by}, whose photo shows the same place."
+    if facts.geocoded and not facts.position_problem:
+        return f"Its position was found from its address, and may be {facts.accuracy_m:.0f} m off."
     return facts.note or camera.note(facts.camera)
 
 

@@ -2,12 +2,13 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from pathlib import Path
+from typing import TypeVar, cast
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sql
@@ -25,6 +26,7 @@ from roadtriage_core.store import FolderStore, Store
 from roadtriage_core.store.bucket import BucketStore
 from roadtriage_core.store.photos import Photos
 
+Shared = TypeVar("Shared")
 DATABASE_FILE, STORE_FOLDER = "roadtriage.db", "photos"
 _TIMEZONE = sql.select(city.c.value).where(city.c.name == "timezone")
 MAX_IN_HAND = 64  # The events at the front of a lane, which the last process may have been examining when it ended.
@@ -38,6 +40,7 @@ class Context:
     photos: Photos
     supervisor: Supervisor = field(default_factory=Supervisor)
     _models: Models | None = None
+    _shared: dict[object, object] = field(default_factory=dict)
     _opening: threading.Lock = field(default_factory=threading.Lock)
 
     @cached_property
@@ -49,6 +52,13 @@ class Context:
         with self._opening:
             self._models = self._models or _open_models(self.settings)
         return self._models.get(name)
+
+    def shared(self, make: Callable[["Context"], Shared]) -> Shared:
+        """The one thing of its kind that all the services in this process use."""
+        with self._opening:
+            if make not in self._shared:
+                self._shared[make] = make(self)
+            return cast(Shared, self._shared[make])
 
     def chosen_timezone(self) -> ZoneInfo | None:
         """The setting's, or else the one that an administrator chose in the console."""

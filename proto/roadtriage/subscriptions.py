@@ -28,7 +28,10 @@ SUBSCRIBERS: dict[type[Message], tuple[str, ...]] = {
     **dict.fromkeys(DEFECT_EVENTS, ("prioritise",)),
     pipeline_pb2.RankingDue: ("prioritise",),
     planning_pb2.PolicySet: ("prioritise",),
-    planning_pb2.LayerSet: ("prioritise",),
+    planning_pb2.LayerSet: ("layers",),
+    planning_pb2.LayerChanged: ("geocode", "address", "prioritise"),
+    pipeline_pb2.AddressesDue: ("address",),
+    pipeline_pb2.AddressesUpdated: (),
     planning_pb2.DispatchRequested: ("dispatch",),
     planning_pb2.CompletionRequested: ("dispatch",),
     planning_pb2.CancellationRequested: ("dispatch",),
@@ -39,6 +42,6 @@ SUBSCRIBERS: dict[type[Message], tuple[str, ...]] = {
 STAGES = sorted({stage for stages in SUBSCRIBERS.values() for stage in stages})
 
 # Work on a whole city must not hold up a citizen's report, whoever asked for it.
-ALWAYS_BACKGROUND = (pipeline_pb2.RankingDue,)
+ALWAYS_BACKGROUND = (pipeline_pb2.RankingDue, pipeline_pb2.AddressesDue)
 # The process that runs this stage also copies the public events to their stream on NATS.
 RELAYING_STAGE = "prioritise"

@@ -101,7 +101,7 @@ def base_map():
 @pytest.mark.parametrize(("style", "shown"), [("style.json", True), ("down.json", False)])
 def test_the_map_draws_defects_whether_or_not_the_base_map_answers(visit, out, base_map, tmp_path, style, shown):
     folder = shutil.copytree(out, tmp_path / "out")
-    write_page(folder, base_map_url=f"{base_map}/{style}", notice=MARKUP, timezone="UTC")
+    write_page(folder, {"base_map_url": f"{base_map}/{style}", "notice": MARKUP, "timezone": "UTC"})
     page = visit("about:blank", webgl=True, size=(900, 500))
     with page.expect_response(f"{base_map}/{style}"):
         page.goto((folder / "index.html").as_uri())
@@ -118,5 +118,5 @@ def test_the_map_draws_defects_whether_or_not_the_base_map_answers(visit, out, b
 def test_a_run_with_nothing_to_rank_says_so(visit, tmp_path):
     for name in ("reports.jsonl", "defects.geojson", "clusters.geojson"):
         (tmp_path / name).touch()
-    write_page(tmp_path, base_map_url=None, notice=None, timezone="UTC")
+    write_page(tmp_path, {"timezone": "UTC"})
     expect(visit((tmp_path / "index.html").as_uri()).get_by_text("Nothing to rank")).to_be_visible()

@@ -25,6 +25,8 @@ ANONYMOUS = {
     "POST /api/v1/intake/citizen-reports",
     "POST /api/v1/intake/citizen-reports/status",
     "GET /api/v1/intake/nearby",
+    "GET /api/v1/streets/search",
+    "GET /api/v1/streets/tiles/{zoom}/{x}/{y}.mvt",
 }
 PUBLIC_READS = re.compile(r"GET /(open311/v2/.*|static/.*|report|report/status|sign-in|)")
 SUBMITTING = re.compile(r"POST /open311/.*|POST /api/v1/intake/reports|GET /api/v1/intake/reports/.*/progress")

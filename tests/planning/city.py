@@ -25,6 +25,7 @@ from roadtriage_dispatch.orders import members_digest
 from roadtriage_dispatch.queued_requests import QueuedRequests
 from roadtriage_prioritise.stage import Prioritise
 from roadtriage_prioritise.tables import clusters, members, stale_areas
+from roadtriage_streets.layers import SetLayers
 
 REPORTED_AT = datetime(2024, 3, 1, 12, tzinfo=UTC)
 
@@ -47,7 +48,9 @@ class City:
     def __init__(self, database, store, **settings):
         self.context = Context(Settings(**settings), database, LocalBus(), Photos(store))
         self.stage = Prioritise(self.context)
-        self.workers = Workers([QueuedRequests(), self.stage], database, self.context.bus, 0, retry_delays_s=())
+        self.workers = Workers(
+            [QueuedRequests(), SetLayers(), self.stage], database, self.context.bus, 0, retry_delays_s=()
+        )
 
     def restarted(self, **settings):
         return City(self.context.database, self.context.photos.store, **settings)

@@ -1,5 +1,4 @@
 import json
-import uuid
 from datetime import date
 
 import pytest
@@ -7,12 +6,12 @@ import pytest
 from roadtriage.v1.events_pb2 import RankingChanged
 from roadtriage.v1.pipeline_pb2 import RankingDue
 from roadtriage.v1.planning_pb2 import LayerSet, PolicySet
-from roadtriage_console.planning.layer_files import read_layer
-from roadtriage_contracts.layers import pack
 from roadtriage_contracts.policy import default_policy
 from roadtriage_core.errors import LostFileError
 from roadtriage_prioritise import areas, watch
 from roadtriage_prioritise import inputs as basis
+from roadtriage_streets.layer_files.reader import read_layer
+from roadtriage_streets.layers import stored
 from tests.planning.city import at, defect, new_city
 
 
@@ -23,9 +22,8 @@ def policy(city, **fields):
 
 
 def layer(city, kind, text):
-    key = f"layers/{uuid.uuid4().hex}"
-    city.context.photos.store.keep(key, pack(read_layer(kind, text.encode()).arrays))
-    return LayerSet(actor="ada", kind=kind, store_key=key)
+    (path := city.context.photos.store.folder / "upload").write_text(text)
+    return stored(city.context.photos.store, kind, read_layer(kind, path), "", "ada")
 
 
 def road(north_m, **properties):
@@ -33,7 +31,9 @@ def road(north_m, **properties):
     return {"type": "Feature", "geometry": {"type": "LineString", "coordinates": line}, "properties": properties}
 
 
-ROADS = json.dumps({"features": [road(0, highway="primary", aadt=20_000), road(30, highway="service")]})
+ROADS = json.dumps(
+    {"type": "FeatureCollection", "features": [road(0, highway="primary", aadt=20_000), road(30, highway="service")]}
+)
 ACCIDENTS = "lat,lon\n" + "".join("{lat},{lon}\n".format(**at(1500 + east_m)) for east_m in (0, 10, 45, 60))
 ROAD_UPLIFTS = {"road_class_uplifts": {"primary": 0.5, "service": -0.5}}
 

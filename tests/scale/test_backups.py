@@ -18,7 +18,11 @@ from tests.interfaces.support import INTAKE, drop
 from tests.painted import PaintModel, photo
 from tests.serving import serving
 
-ROAD = {"properties": {"class": "primary"}, "geometry": {"type": "LineString", "coordinates": [[-95, 29], [-95.1, 29]]}}
+ROAD = {
+    "type": "Feature",
+    "properties": {"class": "primary"},
+    "geometry": {"type": "LineString", "coordinates": [[-95, 29], [-95.1, 29]]},
+}
 
 
 @pytest.fixture(autouse=True)
@@ -51,7 +55,7 @@ def run(monkeypatch, capsys):
 def fill(server):
     ids = [server.submit(photo=photo(seed), **north(100 * seed)) for seed in (1, 2)]
     drop(server, [("311.csv", "id,lat,lon,ward\nA1,29.7,-95.4,Süd\n".encode())])
-    server.admin.put("/api/v1/layers/roads", content=json.dumps({"features": [ROAD]})).raise_for_status()
+    server.admin.put("/api/v1/layers/roads", content=json.dumps(ROAD)).raise_for_status()
     decide(server, f"defects/{get(server, f'reports/{ids[0]}')['defect_ids'][0]}/close", outcome="repaired")
     return ids
 

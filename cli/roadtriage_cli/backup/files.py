@@ -9,7 +9,7 @@ import sqlalchemy as sql
 
 from roadtriage_contracts import layers
 from roadtriage_contracts.views.ingest import reports
-from roadtriage_contracts.views.prioritise import layers as layer_table
+from roadtriage_contracts.views.streets import layers as layer_table
 from roadtriage_core.database import Database
 from roadtriage_core.errors import LostFileError
 from roadtriage_core.store import Store

@@ -64,6 +64,10 @@ defects = view(
     optional("length_m", Double),  # Known from drone frames only.
     optional("area_m2", Double),
     optional("follows", Text),  # `recurrence_of`, where that is proven to be the same damage and not just near.
+    optional("street", Text),
+    optional("segment_id", Text, index=True),
+    optional("address", Text),
+    optional("district", Text, index=True),
 )
 
 decisions = view(

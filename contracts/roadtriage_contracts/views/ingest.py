@@ -27,6 +27,7 @@ reports = view(
     optional("request_state", Text),  # For another system's request: open, or the state in which it was closed there.
     optional("closed_at", UtcTime),  # When it was closed there. A closed request without one has no defect.
     optional("note", Text),  # Why its position is doubtful.
+    optional("geocoded", Text),  # For a position that was found from its address, the `Precision` of that.
     flag("chose_class"),  # Somebody chose `claimed_class`, and it is not just the default.
     flag("placed"),  # An operator gave it its position, which no later row changes.
     flag("withdrawn"),  # The import that brought it was taken back.
@@ -41,4 +42,10 @@ reporters = view(  # A row for each report that has words of its own, and for ea
     optional("token_hash", Text, index=True),  # Of the citizen's private link.
     optional("description", Text),
     optional("address", Text),
+)
+
+requests = view(  # The reports that are rows of another system.
+    "requests",
+    key("report"),
+    required("outside_id", Text, index=True),  # For a row without an id, its digest.
 )

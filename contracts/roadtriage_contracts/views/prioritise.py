@@ -16,6 +16,7 @@ members = view(  # The defects that wait for a crew.
 clusters = view(
     "clusters",
     key("id", Text),
+    optional("name", Text),  # The streets that most of its defects are on.
     required("priority", Double),
     required("lat", Double),
     required("lon", Double),
@@ -30,18 +31,6 @@ policies = view(  # The last one is in force.
     required("at", UtcTime),
     required("actor", Text),
     optional("body", LargeBinary),  # A Policy; null for the defaults.
-)
-
-layers = view(
-    "layers",
-    key("kind", Text),
-    required("store_key", Text),
-    required("name", Text),
-    required("feature_count", Integer),
-    required("skipped_count", Integer),
-    required("road_classes", JSON),
-    required("uploaded_at", UtcTime),
-    required("uploaded_by", Text),
 )
 
 # A rank is a place in this order. It is not stored, since one new defect can move every cluster.

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
+from pydantic import BaseModel, Field, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from roadtriage_core.damage import Damage
-from roadtriage_core.errors import UserError
 from roadtriage_core.inference import shipped_repository
 from roadtriage_core.inference.vision import DEFAULT_MIN_CONFIDENCE
 from roadtriage_core.settings.scale import ScaleSettings

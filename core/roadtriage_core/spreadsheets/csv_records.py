@@ -74,7 +74,7 @@ def split_lines(data: bytes) -> list[str]:
 
 
 def find_header(lines: list[str], named: Named = NONE_NAMED, remembered: Named = NONE_NAMED) -> Header:
-    """The first line that names a position or, failing that, photos. Whatever is above it is a title.
+    """The first line that names a position or, failing that, photos or addresses. Whatever is above it is a title.
 
     `named` and `remembered` give columns their headings, and only the first must all be there.
     """
@@ -88,14 +88,16 @@ def find_header(lines: list[str], named: Named = NONE_NAMED, remembered: Named =
                 return _header(cells, found, named, delimiter, end)
             candidates.append((cells or [], found, delimiter, end))
     cells, found, delimiter, end = max(
-        candidates, key=lambda it: ("photo" in it[1], len(it[1]), len(it[0])), default=([], {}, "", 0)
+        candidates,
+        key=lambda it: ("photo" in it[1], "address" in it[1], len(it[1]), len(it[0])),
+        default=([], {}, "", 0),
     )
-    if "photo" in found:
+    if "photo" in found or "address" in found:
         return _header(cells, found, named, delimiter, end)
     raise NoHeaderError(
-        f"The table has no header with the columns lat and lon, a point or photo, in its first {MAX_HEADER_LINE} "
-        "lines. It must be a CSV in UTF-8, or an .xlsx workbook. If its coordinates have other headings, name them "
-        "with `--column lat=HEADING --column lon=HEADING`, or as the import's `columns`.",
+        f"The table has no header with the columns lat and lon, a point, an address or photo, in its first "
+        f"{MAX_HEADER_LINE} lines. It must be a CSV in UTF-8, or an .xlsx workbook. If its coordinates have other "
+        "headings, name them with `--column lat=HEADING --column lon=HEADING`, or as the import's `columns`.",
         cells[:MAX_HEADINGS],
     )
 

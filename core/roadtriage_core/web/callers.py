@@ -43,6 +43,14 @@ def _identify(context: Context, key: Key, session: SessionToken) -> Caller | Non
     raise Problem(401, "The API key is unknown or revoked.", headers=CHALLENGE)
 
 
+def key_from_query(request: Request, context: ContextDep, api_key: str | None = None) -> None:
+    """For the routes of clients that cannot send a header."""
+    if api_key:
+        request.state.caller = _identify(
+            context, HTTPAuthorizationCredentials(scheme="Bearer", credentials=api_key), None
+        )
+
+
 MaybeCaller = Annotated[Caller | None, Depends(_caller)]
 
 

@@ -11,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Defect(_message.Message):
-    __slots__ = ("id", "damage_class", "position", "state", "confidence", "report_count", "first_reported_at", "recurrence_of")
+    __slots__ = ("id", "damage_class", "position", "state", "confidence", "report_count", "first_reported_at", "recurrence_of", "street", "segment_id", "address", "district")
     ID_FIELD_NUMBER: _ClassVar[int]
     DAMAGE_CLASS_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
@@ -20,6 +20,10 @@ class Defect(_message.Message):
     REPORT_COUNT_FIELD_NUMBER: _ClassVar[int]
     FIRST_REPORTED_AT_FIELD_NUMBER: _ClassVar[int]
     RECURRENCE_OF_FIELD_NUMBER: _ClassVar[int]
+    STREET_FIELD_NUMBER: _ClassVar[int]
+    SEGMENT_ID_FIELD_NUMBER: _ClassVar[int]
+    ADDRESS_FIELD_NUMBER: _ClassVar[int]
+    DISTRICT_FIELD_NUMBER: _ClassVar[int]
     id: str
     damage_class: str
     position: _common_pb2.Position
@@ -28,7 +32,11 @@ class Defect(_message.Message):
     report_count: int
     first_reported_at: _timestamp_pb2.Timestamp
     recurrence_of: str
-    def __init__(self, id: _Optional[str] = ..., damage_class: _Optional[str] = ..., position: _Optional[_Union[_common_pb2.Position, _Mapping]] = ..., state: _Optional[str] = ..., confidence: _Optional[float] = ..., report_count: _Optional[int] = ..., first_reported_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., recurrence_of: _Optional[str] = ...) -> None: ...
+    street: str
+    segment_id: str
+    address: str
+    district: str
+    def __init__(self, id: _Optional[str] = ..., damage_class: _Optional[str] = ..., position: _Optional[_Union[_common_pb2.Position, _Mapping]] = ..., state: _Optional[str] = ..., confidence: _Optional[float] = ..., report_count: _Optional[int] = ..., first_reported_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., recurrence_of: _Optional[str] = ..., street: _Optional[str] = ..., segment_id: _Optional[str] = ..., address: _Optional[str] = ..., district: _Optional[str] = ...) -> None: ...
 
 class DefectOpened(_message.Message):
     __slots__ = ("defect",)
@@ -87,16 +95,18 @@ class DefectClosed(_message.Message):
     def __init__(self, defect: _Optional[_Union[Defect, _Mapping]] = ...) -> None: ...
 
 class ClusterScore(_message.Message):
-    __slots__ = ("id", "priority", "centre", "defect_count")
+    __slots__ = ("id", "priority", "centre", "defect_count", "name")
     ID_FIELD_NUMBER: _ClassVar[int]
     PRIORITY_FIELD_NUMBER: _ClassVar[int]
     CENTRE_FIELD_NUMBER: _ClassVar[int]
     DEFECT_COUNT_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
     id: str
     priority: float
     centre: _common_pb2.Position
     defect_count: int
-    def __init__(self, id: _Optional[str] = ..., priority: _Optional[float] = ..., centre: _Optional[_Union[_common_pb2.Position, _Mapping]] = ..., defect_count: _Optional[int] = ...) -> None: ...
+    name: str
+    def __init__(self, id: _Optional[str] = ..., priority: _Optional[float] = ..., centre: _Optional[_Union[_common_pb2.Position, _Mapping]] = ..., defect_count: _Optional[int] = ..., name: _Optional[str] = ...) -> None: ...
 
 class RankingChanged(_message.Message):
     __slots__ = ("changed", "removed_ids")

@@ -78,3 +78,13 @@ class SightingsDecided(_message.Message):
     held: _containers.RepeatedScalarFieldContainer[int]
     freed: _containers.RepeatedScalarFieldContainer[int]
     def __init__(self, held: _Optional[_Iterable[int]] = ..., freed: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class AddressesDue(_message.Message):
+    __slots__ = ("after_defect_id",)
+    AFTER_DEFECT_ID_FIELD_NUMBER: _ClassVar[int]
+    after_defect_id: str
+    def __init__(self, after_defect_id: _Optional[str] = ...) -> None: ...
+
+class AddressesUpdated(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...

@@ -72,7 +72,7 @@ class PolicySet(_message.Message):
     def __init__(self, actor: _Optional[str] = ..., policy: _Optional[_Union[Policy, _Mapping]] = ...) -> None: ...
 
 class LayerSet(_message.Message):
-    __slots__ = ("actor", "kind", "store_key", "name", "feature_count", "skipped_count", "road_classes")
+    __slots__ = ("actor", "kind", "store_key", "name", "feature_count", "skipped_count", "road_classes", "reading_json")
     class RoadClassesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -87,6 +87,7 @@ class LayerSet(_message.Message):
     FEATURE_COUNT_FIELD_NUMBER: _ClassVar[int]
     SKIPPED_COUNT_FIELD_NUMBER: _ClassVar[int]
     ROAD_CLASSES_FIELD_NUMBER: _ClassVar[int]
+    READING_JSON_FIELD_NUMBER: _ClassVar[int]
     actor: str
     kind: str
     store_key: str
@@ -94,7 +95,14 @@ class LayerSet(_message.Message):
     feature_count: int
     skipped_count: int
     road_classes: _containers.ScalarMap[str, int]
-    def __init__(self, actor: _Optional[str] = ..., kind: _Optional[str] = ..., store_key: _Optional[str] = ..., name: _Optional[str] = ..., feature_count: _Optional[int] = ..., skipped_count: _Optional[int] = ..., road_classes: _Optional[_Mapping[str, int]] = ...) -> None: ...
+    reading_json: str
+    def __init__(self, actor: _Optional[str] = ..., kind: _Optional[str] = ..., store_key: _Optional[str] = ..., name: _Optional[str] = ..., feature_count: _Optional[int] = ..., skipped_count: _Optional[int] = ..., road_classes: _Optional[_Mapping[str, int]] = ..., reading_json: _Optional[str] = ...) -> None: ...
+
+class LayerChanged(_message.Message):
+    __slots__ = ("kind",)
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    kind: str
+    def __init__(self, kind: _Optional[str] = ...) -> None: ...
 
 class DispatchRequested(_message.Message):
     __slots__ = ("actor", "cluster_id", "members_digest", "crew")

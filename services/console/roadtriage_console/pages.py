@@ -9,6 +9,7 @@ from fastapi.staticfiles import StaticFiles
 from roadtriage.subscriptions import PUBLIC_EVENTS
 from roadtriage_console.page.document import STATIC, STYLES, opening
 from roadtriage_console.page.inlining import modules
+from roadtriage_contracts.city import NAME, city_facts, map_bounds, map_credit, service_area
 from roadtriage_core.context import Context
 from roadtriage_core.web import ContextDep
 
@@ -44,7 +45,12 @@ async def static_file(request: Request, name: str) -> Response:
 
 
 def _page(context: Context, title: str, entry: str) -> HTMLResponse:
-    config = context.settings.model_dump(include={"base_map_url", "service_area"}) | {
+    bounds = map_bounds(context)
+    config = {
+        "base_map_url": context.settings.base_map_url,
+        "service_area": service_area(context),
+        "city": city_facts(context).get(NAME) or None,
+        "streets": bounds and {"bounds": bounds, "credit": map_credit(context)},
         "timezone": context.timezone().key,
         "form_is_open": context.settings.anonymous_reports_per_hour > 0,
         "event_types": [kind.DESCRIPTOR.full_name for kind in PUBLIC_EVENTS],

@@ -3,10 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+import numpy as np
 from google.protobuf.message import Message
 from sqlalchemy import Connection
 
 from roadtriage.v1 import events_pb2 as public
+from roadtriage_contracts.city import CityMap
 from roadtriage_contracts.defect import defect_message
 from roadtriage_core import geo
 from roadtriage_core.damage import State
@@ -18,9 +20,12 @@ from roadtriage_dedupe.tables import defects as table
 MAX_REPORT_IDS = 100
 
 
-def store_defects(connection: Connection, defects: list[Defect], defect_before: dict[int, str]) -> list[Message]:
+def store_defects(
+    connection: Connection, city: CityMap, defects: list[Defect], defect_before: dict[int, str]
+) -> list[Message]:
     """`defect_before` gives the defect that each of the affected sightings belonged to."""
-    rows = {defect.id: _columns(defect) for defect in defects}
+    addresses = city.addresses(np.array([(defect.lat, defect.lon) for defect in defects]))
+    rows = {defect.id: _columns(defect) | address for defect, address in zip(defects, addresses, strict=True)}
     stored = execute_where_in(connection, table, table.c.id, {*rows, *defect_before.values()})
     before = {row.id: dict(row._mapping) for row in stored}
     heirs: defaultdict[str, Counter[str]] = defaultdict(Counter)

@@ -12,6 +12,7 @@ from roadtriage.v1.pipeline_pb2 import SightingsDecided
 from roadtriage_contracts.sighting_ids import CLAIM_INDEX, index_of, report_of
 from roadtriage_contracts.views.dedupe import DISMISSED
 from roadtriage_contracts.views.ingest import reports
+from roadtriage_core.context import Context
 from roadtriage_core.database import Record, execute_where_in, insert, lock
 from roadtriage_dedupe.linking import relink
 from roadtriage_dedupe.regroup import LOCK, regroup
@@ -28,15 +29,18 @@ class Decide:
     name = "decide"
     batch_size = 16
 
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
     def examine(self, message: DecisionMade) -> DecisionMade:
         return message
 
     def record(self, connection: Connection, findings: list[DecisionMade]) -> list[Message]:
         lock(connection, LOCK)
-        return [change for decision in findings for change in _apply(connection, decision)]
+        return [change for decision in findings for change in _apply(self._context, connection, decision)]
 
 
-def _apply(connection: Connection, decision: DecisionMade) -> list[Message]:
+def _apply(context: Context, connection: Connection, decision: DecisionMade) -> list[Message]:
     if connection.scalar(sql.select(decisions.c.id).where(decisions.c.id == decision.id)):
         return []
     kind, number = str(decision.WhichOneof("decision")), None
@@ -62,7 +66,9 @@ def _apply(connection: Connection, decision: DecisionMade) -> list[Message]:
     if number:
         follow_latest(connection, number)
         relink(connection, [number])
-    changes = regroup(connection, {report_of(sighting) for sighting in sides} | ({number} if number else set()))
+    changes = regroup(
+        context, connection, {report_of(sighting) for sighting in sides} | ({number} if number else set())
+    )
     return [*changes, *_decided(connection, sides)]
 
 

@@ -143,7 +143,7 @@ class Match:
         original_of = {copy: original for finding in findings for copy, original in finding.original_of.items()}
         upsert(connection, copies, [{"report": copy, "original": original} for copy, original in original_of.items()])
         relink(connection, numbers)
-        return regroup(connection, {*numbers, *original_of, *borrowers})
+        return regroup(self._context, connection, {*numbers, *original_of, *borrowers})
 
     def _by_distance(self, own: Record, others: list[Record]) -> tuple[list[Record], list[Record]]:
         """Those that may have been taken at the same place, nearest and then latest first; and the rest."""

@@ -72,7 +72,7 @@ class Register:
         ]
         forget_signatures(connection, [row.index_position for row in dropped])
         relink(connection, [row.number for row in ready if row.number not in unviewed])
-        changes = regroup(connection, neighbours.union(row.number for row in ready) - new.keys())
+        changes = regroup(self._context, connection, neighbours.union(row.number for row in ready) - new.keys())
         return [*changes, *(PhotoRegistered(report=found[number].report) for number in new)]
 
 

@@ -11,6 +11,8 @@ from sqlalchemy import Connection
 from roadtriage.v1.decisions_pb2 import DecisionMade
 from roadtriage.v1.events_pb2 import DefectSighted
 from roadtriage.v1.pipeline_pb2 import ReportsUpdated
+from roadtriage_contracts.city import city_map
+from roadtriage_core.context import Context
 from roadtriage_core.damage import Damage
 from roadtriage_core.database import Record, execute_where_in, upsert
 from roadtriage_dedupe import tables as stored
@@ -26,7 +28,7 @@ REPORTS_PER_EVENT = 2000
 _LINEAGES = sql.select(stored.sightings.c.lineage).distinct()
 
 
-def regroup(connection: Connection, numbers: Collection[int]) -> list[Message]:
+def regroup(context: Context, connection: Connection, numbers: Collection[int]) -> list[Message]:
     """Call it with LOCK held, after anything about these reports has changed. Gives the events that follow."""
     if not numbers:
         return []
@@ -54,7 +56,7 @@ def regroup(connection: Connection, numbers: Collection[int]) -> list[Message]:
     execute_where_in(
         connection, stored.sightings.delete(), stored.sightings.c.id, (row.id for row in before if row.id not in ids)
     )
-    changes = store_defects(connection, defects, defect_before)
+    changes = store_defects(connection, city_map(context, connection), defects, defect_before)
     return [*changes, *_updated(changed, defects, changes)]
 
 

@@ -7,6 +7,7 @@ import sqlalchemy as sql
 from fastapi import APIRouter, Query
 from pydantic import AwareDatetime, BaseModel, Field
 
+from roadtriage_contracts.districts import Districts, defects_in
 from roadtriage_contracts.staleness import unchanged_since
 from roadtriage_contracts.views.dedupe import defects
 from roadtriage_contracts.work_orders import MAX_STOPS, OrderState, Outcome
@@ -18,7 +19,7 @@ from roadtriage_core.web import ContextDep, Operator, Problem, Reader
 from roadtriage_dispatch import orders, outcomes
 from roadtriage_dispatch.order_book import Order, OrderBook, editing, load_order
 from roadtriage_dispatch.shapes import CrewName, Id, WorkOrder, WorkOrderSummary, read_order
-from roadtriage_dispatch.tables import work_orders
+from roadtriage_dispatch.tables import stops, work_orders
 
 router = APIRouter(prefix="/api/v1/work-orders", tags=["work orders"])
 CLOCK_SKEW = timedelta(minutes=5)
@@ -63,12 +64,16 @@ class WorkOrderList(BaseModel):
 def list_work_orders(
     context: ContextDep,
     _: Reader,
+    districts: Districts,
     state: OrderState | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> WorkOrderList:
     """The newest first."""
     chosen = sql.select(work_orders).where(work_orders.c.state == state if state else sql.true())
+    if districts:
+        inside = sql.select(stops.c.work_order_id).where(stops.c.defect_id.in_(defects_in(districts)))
+        chosen = chosen.where(work_orders.c.id.in_(inside))
     with context.database.read() as connection:
         total = connection.execute(sql.select(sql.func.count()).select_from(chosen.subquery())).scalar_one()
         rows = connection.execute(chosen.order_by(work_orders.c.number.desc()).limit(limit).offset(offset))

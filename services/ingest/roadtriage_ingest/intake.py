@@ -13,18 +13,17 @@ from roadtriage_core.context import Context
 from roadtriage_core.damage import Asset
 from roadtriage_core.database import execute_where_in, next_number
 from roadtriage_core.errors import UnreadableError
-from roadtriage_core.geo.position import position_problem
 from roadtriage_core.ids import short_id
 from roadtriage_core.imaging import images
 from roadtriage_core.store.photos import key_of
 from roadtriage_ingest.drafts import Change, Columns, Draft, Receipt
 from roadtriage_ingest.imports.batch import Batch
 from roadtriage_ingest.imports.origin import Origin
+from roadtriage_ingest.locating import Locator
 from roadtriage_ingest.metadata import Metadata, read_metadata
 from roadtriage_ingest.submission import Submission
 from roadtriage_ingest.tables import erasures, reports
 
-MAX_ACCURACY_M = 200
 UNUSED_NUMBERS_FROM = 2**40
 _NO_TAGS = Metadata()
 _ERASED = sql.select(erasures.c.photo_key).distinct()
@@ -34,6 +33,7 @@ class Intake:
     def __init__(self, context: Context, asset: Asset = Asset.ROAD, origin: Origin | None = None) -> None:
         self._context, self._asset, self._origin = context, asset, origin or Origin()
         self._zone = cache(context.timezone)
+        self._locator = Locator(context)
         self.repeated_photos: set[str] = set()
         """Of the submissions that were known already. Each was stored again, and may have no report that uses it."""
 
@@ -51,7 +51,8 @@ class Intake:
         except UnreadableError as error:
             return Receipt(submission.source, submission.sender_id or short_id("u", submission.source), str(error))
         given = submission.position_problem or (submission.lat, submission.lon) != (None, None)
-        position = self._position(submission if given else tags)
+        # Coordinates that were given win over the photo's, even when they turn out to be unusable.
+        position = self._locator.by_coordinates(submission if given else tags)
         request, camera = submission.request, submission.camera or tags.camera
         taken_at = submission.taken_at or tags.taken_at
         # The first holds no time that depends on the zone's setting, so changing that makes no second report.
@@ -62,6 +63,10 @@ class Intake:
         ]
         content = photo["photo_key"], self._asset, position["lat"], position["lon"]
         digests = [short_id("r", *content, time, submission.claimed) for time in dict.fromkeys(times)]
+        address = request.address if request else submission.address
+        if address and position["lat"] is None:  # Rows that differ only in their address are two requests.
+            digests.insert(0, short_id("r", digests[0], address))
+        position = self._locator.or_by_address(position, address)
         row = {
             "id": submission.sender_id or digests[0],
             "digest": digests[0],
@@ -106,18 +111,6 @@ class Intake:
 
     def _store(self, data: bytes, origin: Path | None) -> tuple[str, images.Photo]:
         return self._context.photos.add(data, origin)
-
-    def _position(self, found: Submission | Metadata) -> Columns:
-        """Coordinates that were given win over the photo's, even when they turn out to be unusable."""
-        lat, lon, problem = found.lat, found.lon, found.position_problem
-        if lat is None or lon is None or (unusable := position_problem(lat, lon, None)):
-            missing = "No position was given, and there is none in a photo's tags."
-            problem = problem or (missing if lat is None or lon is None else unusable)
-            return {"lat": None, "lon": None, "accuracy_m": None, "position_problem": problem}
-        problem = problem or position_problem(lat, lon, self._context.settings.service_area)
-        if not problem and (found.accuracy_m or 0) > MAX_ACCURACY_M:
-            problem = f"The position is accurate only to {found.accuracy_m:,.0f} m; a crew needs {MAX_ACCURACY_M} m."
-        return {"lat": lat, "lon": lon, "accuracy_m": found.accuracy_m, "position_problem": problem}
 
 
 class Preview(Intake):

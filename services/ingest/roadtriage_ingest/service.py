@@ -6,6 +6,7 @@ from roadtriage_core.context import Context
 from roadtriage_core.loops import Loop
 from roadtriage_core.service import Service
 from roadtriage_ingest import open311, rpc, web
+from roadtriage_ingest.geocoding import Geocode
 from roadtriage_ingest.imports import polling
 from roadtriage_ingest.reporting import erasure
 from roadtriage_ingest.surveys import loop as survey_loop
@@ -14,6 +15,7 @@ from roadtriage_ingest.surveys import routes as survey_routes
 
 def build(context: Context) -> Service:
     return Service(
+        stages=[Geocode(context)],
         routers=[web.router, open311.router, survey_routes.router],
         rpcs=[partial(rpc.add, context)],
         loops=[

@@ -56,6 +56,8 @@ class Submission:
     """It is the report `sender_id` already, and so its frame was not decoded again."""
     video: Path | None = None
     """A video, which is an `error` to any caller that does not put its frames in its place."""
+    address: str | None = None
+    """A request has its own."""
 
     def as_open(self) -> "Submission":
         return replace(self, request=replace(self.request, outcome=None, closed_at=None)) if self.request else self

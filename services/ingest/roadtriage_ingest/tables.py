@@ -22,12 +22,9 @@ reporters = owned(
 )
 
 
-requests = Table(  # The reports that are rows of another system, by which newer rows find them.
-    "requests",
-    metadata,
-    key("report"),
+requests = owned(
+    published.requests,
     required("source", Text, index=True),
-    required("outside_id", Text, index=True),  # For a row without an id, its digest.
     optional("updated_at", UtcTime),  # As that system has it.
 )
 

@@ -21,7 +21,8 @@ from roadtriage_prioritise.outline import outline
 from roadtriage_prioritise.settings import PrioritiseSettings
 from roadtriage_prioritise.tables import clusters, members, ranking_state
 
-CLUSTERS_PER_EVENT = 500  # Keeps an event under 64 KiB.
+CLUSTERS_PER_EVENT = 500  # Keeps an event far below the broker's limit.
+STREETS_IN_A_NAME = 2
 Columns = dict[str, Any]
 
 
@@ -36,6 +37,7 @@ class Member(NamedTuple):
     lat: float
     lon: float
     first_reported_at: datetime
+    street: str | None
 
 
 _MEMBERS = (
@@ -125,6 +127,7 @@ def _score(cluster_id: str, group: Group) -> tuple[Columns, list[Columns]]:
     (lat, lon), ring = _shape(tuple((row.lat, row.lon) for row, _ in group))
     return {
         "id": cluster_id,
+        "name": _name([row.street for row, _ in group]),
         "cell": group[len(group) // 2][0].cell,  # So that when its area is halved, the id goes with most members.
         "priority": scoring.total(score for score, _, _ in ranked),
         "lat": lat,
@@ -133,6 +136,15 @@ def _score(cluster_id: str, group: Group) -> tuple[Columns, list[Columns]]:
         "terms": scoring.cluster_terms([terms for _, terms in group]),
         "outline_lon_lat": [list(point) for point in ring],
     }, placings
+
+
+def _name(streets: list[str | None]) -> str | None:
+    """As "Elm St and Oak St", or "Elm St, Oak St and 3 more"."""
+    counts = Counter(filter(None, streets))
+    names = sorted(counts, key=lambda name: (-counts[name], name))
+    if len(names) > STREETS_IN_A_NAME + 1:
+        names[STREETS_IN_A_NAME:] = [f"{len(names) - STREETS_IN_A_NAME} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])) or None
 
 
 @lru_cache(2048)

@@ -5,12 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from roadtriage.v1.planning_pb2 import Policy
 from roadtriage_core.arrays import Floats
 from roadtriage_core.geo import to_metres
-from roadtriage_prioritise.surroundings import Accidents, Roads
+from roadtriage_prioritise.surroundings import Accidents, nearest_roads
+
+if TYPE_CHECKING:
+    from roadtriage_core.geo.network import Network
 
 DECIMALS = 6  # Equal sums must tie exactly, whatever the order of adding.
 Terms = dict[str, float]
@@ -20,30 +23,30 @@ Terms = dict[str, float]
 class Scorer:
     policy: Policy
     today: date
-    roads: Roads | None
+    roads: "Network | None"
     accidents: Accidents | None
 
     def terms(self, classes: Sequence[str], lat_lon: Floats, first_reported_at: Sequence[datetime]) -> list[Terms]:
         """For each defect: its weight under the name of its class, and what each uplift adds to that."""
         weights = dict(self.policy.weights)
         each = [{name: weights[name]} for name in classes]
-        for name, uplifts in self._uplifts(to_metres(lat_lon), first_reported_at).items():
+        for name, uplifts in self._uplifts(lat_lon, first_reported_at).items():
             for terms, damage_class, uplift in zip(each, classes, uplifts, strict=True):
                 if value := round(weights[damage_class] * uplift, DECIMALS):
                     terms[name] = value
         return each
 
-    def _uplifts(self, xyz_m: Floats, first_reported_at: Sequence[datetime]) -> dict[str, list[float]]:
+    def _uplifts(self, lat_lon: Floats, first_reported_at: Sequence[datetime]) -> dict[str, list[float]]:
         def capped(rate: float, amounts: Iterable[float]) -> list[float]:
             return [min(rate * amount, policy.max_uplift) for amount in amounts]
 
         policy, uplifts = self.policy, {}
         if self.roads:
-            road_classes, vehicles = self.roads.nearest(xyz_m, policy.road_radius_m)
+            road_classes, vehicles = nearest_roads(self.roads, lat_lon, policy.road_radius_m)
             uplifts["road_class"] = [policy.road_class_uplifts.get(name, 0.0) for name in road_classes]
             uplifts["traffic"] = capped(policy.uplift_per_10k_vehicles / 10_000, vehicles)
         if self.accidents:
-            counts = self.accidents.count(xyz_m, policy.accident_radius_m)
+            counts = self.accidents.count(to_metres(lat_lon), policy.accident_radius_m)
             uplifts["accidents"] = capped(policy.uplift_per_accident, counts)
         if policy.uplift_per_30_days:
             days = (max((self.today - time.date()).days, 0) for time in first_reported_at)

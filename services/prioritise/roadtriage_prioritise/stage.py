@@ -16,7 +16,7 @@ from roadtriage_core.context import Context
 from roadtriage_core.damage import State
 from roadtriage_core.database import execute_where_in, lock, upsert
 from roadtriage_prioritise import areas, holds
-from roadtriage_prioritise.inputs import RankingInputs, set_layer, set_policy
+from roadtriage_prioritise.inputs import RankingInputs, set_policy
 from roadtriage_prioritise.ranking import rank_area
 from roadtriage_prioritise.settings import PrioritiseSettings
 from roadtriage_prioritise.tables import members
@@ -33,12 +33,14 @@ class Prioritise:
 
     def __init__(self, context: Context) -> None:
         self._settings, self.inputs = PrioritiseSettings.of(context.settings), RankingInputs(context)
+        self._database = context.database
         # k-means has no width limit, so it needs all defects at once.
         self._areas = partial(areas.Areas, undivided=self._settings.clustering == "kmeans")
 
     def examine(self, message: Any) -> Any:
-        if isinstance(message, planning.LayerSet) and message.store_key:
-            self.inputs.layer(message.kind, message.store_key)  # Slow, so it is loaded before the transaction.
+        if isinstance(message, planning.LayerChanged):
+            with self._database.read_autocommit() as connection:
+                self.inputs.lost_layers(connection)  # Loading is slow, so it is done before the transaction.
         return message
 
     def record(self, connection: Connection, findings: list[Any]) -> list[Message]:
@@ -52,9 +54,7 @@ class Prioritise:
                 defect_ids |= inside | holds.follow(connection, message)
             elif isinstance(message, planning.PolicySet):
                 messages.append(set_policy(connection, message))
-            elif isinstance(message, planning.LayerSet):
-                messages.append(set_layer(connection, message))
-            elif not isinstance(message, RankingDue):
+            elif not isinstance(message, RankingDue | planning.LayerChanged):
                 defect_ids.update(_defects_named(message))
         self._update_members(connection, defect_ids | holds.release_decided(connection))
         return messages + self._rank_some(connection)

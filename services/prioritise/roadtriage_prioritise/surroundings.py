@@ -1,32 +1,21 @@
 """What the uploaded layers say about a position: the road that it is on, and the accidents near it."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from roadtriage_contracts.layers import PIECE_M, Arrays
+from roadtriage_contracts.layers import Arrays
 from roadtriage_core.arrays import Floats
 
-CANDIDATE_PIECES = 48
+if TYPE_CHECKING:
+    from roadtriage_core.geo.network import Network
 
 
-class Roads:
-    def __init__(self, layer: Arrays) -> None:
-        from scipy.spatial import KDTree
-
-        self._layer = layer
-        self._middles = KDTree((layer["start_m"] + layer["end_m"]) / 2)
-
-    def nearest(self, xyz_m: Floats, radius_m: float) -> tuple[list[str], list[float]]:
-        """The class and the daily vehicles of each point's nearest road; "" and 0 where none is within the radius."""
-        _, pieces = self._middles.query(xyz_m, CANDIDATE_PIECES, distance_upper_bound=radius_m + PIECE_M / 2)
-        pieces %= self._middles.n  # The tree pads with n. Piece 0 does as well, since distances are checked below.
-        start_m = self._layer["start_m"][pieces]
-        along_m, to_point_m = self._layer["end_m"][pieces] - start_m, xyz_m[:, None] - start_m
-        share = (along_m * to_point_m).sum(axis=-1) / (along_m**2).sum(axis=-1).clip(min=1e-9)
-        distances_m = np.linalg.norm(to_point_m - share.clip(0, 1)[..., None] * along_m, axis=-1)
-        road = self._layer["road"][pieces[np.arange(len(pieces)), distances_m.argmin(axis=1)]]
-        near = distances_m.min(axis=1) <= radius_m
-        road_classes = np.where(near, self._layer["road_class"][road], "")
-        return road_classes.tolist(), np.where(near, self._layer["vehicles_per_day"][road], 0.0).tolist()
+def nearest_roads(roads: "Network", lat_lon: Floats, radius_m: float) -> tuple[list[str], list[float]]:
+    """The class and the daily vehicles of each point's nearest road; "" and 0 where none is within the radius."""
+    segments = roads.nearest(roads.to_xy_m(lat_lon), radius_m).segment
+    classes = [roads.road_classes[at] if at >= 0 else "" for at in segments.tolist()]
+    return classes, np.where(segments >= 0, roads.vehicles_per_day[segments], 0.0).tolist()
 
 
 class Accidents:

@@ -12,7 +12,6 @@ clusters = owned(
 )
 
 policies = owned(published.policies)
-layers = owned(published.layers)
 
 holds = Table(  # The defects that work orders keep out of the ranking, as dispatch last told.
     "holds",

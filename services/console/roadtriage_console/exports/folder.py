@@ -5,12 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import sqlalchemy as sql
 from sqlalchemy import Connection
 
 from roadtriage_console.exports import formats, records
 from roadtriage_console.exports.records import Json
 from roadtriage_console.page import write_page
+from roadtriage_console.page.base_map import base_map
+from roadtriage_contracts.city import city_map, map_credit
 from roadtriage_contracts.status import Status
 from roadtriage_contracts.views.dedupe import defects
 from roadtriage_contracts.views.segment import segmentations
@@ -21,9 +24,13 @@ from roadtriage_core.store.photos import preview_key
 
 CHUNK = 1000
 NAMES = ("reports.jsonl", "defects.geojson", "clusters.geojson", "clusters.csv", "index.html", "masks", "photos")
-_NOTHING_KNOWN: Json = dict.fromkeys(
-    ("lat", "lon", "taken_at", "width", "height", "road_fraction", "mask", "photo", "place_id", "duplicate_of")
-) | {"note": None, "request_state": None, "detections": [], "defect_ids": [], "models": []}
+_NOTHING_KNOWN: Json = (
+    dict.fromkeys(
+        ("lat", "lon", "taken_at", "width", "height", "road_fraction", "mask", "photo", "place_id", "duplicate_of")
+    )
+    | dict.fromkeys(("note", "request_state", "geocoded", "accuracy_m"))
+    | {"detections": [], "defect_ids": [], "models": []}
+)
 
 
 class Input(NamedTuple):
@@ -45,7 +52,10 @@ def write_folder(context: Context, inputs: Sequence[Input], folder: Path, *, not
         _write(folder / "defects.geojson", formats.geojson(open_defects))
         _write(folder / "clusters.geojson", formats.geojson(records.cluster_features(connection)))
         _write(folder / "clusters.csv", formats.clusters_csv(records.cluster_features(connection)))
-    write_page(folder, base_map_url=context.settings.base_map_url, notice=notice, timezone=context.timezone().key)
+        lat_lon = np.array(connection.execute(sql.select(defects.c.lat, defects.c.lon)).all()).reshape(-1, 2)
+        drawn = base_map(city_map(context, connection), lat_lon)
+    config = {"base_map_url": context.settings.base_map_url, "notice": notice, "timezone": context.timezone().key}
+    write_page(folder, config | {"streets": drawn and drawn | {"credit": map_credit(context)}})
 
 
 def _lines(context: Context, connection: Connection, inputs: Sequence[Input], folder: Path) -> Iterator[Json]:

@@ -39,7 +39,10 @@ def clusters_csv(features: Iterable[Json]) -> Iterator[str]:
             len(cluster["defect_ids"]),
             *(cluster["classes"].get(name, 0) for name in Damage),
             " ".join(cluster["defect_ids"]),
+            cluster["name"],
         ]
 
     plain = ("rank", "id", "priority", "lat", "lon")
-    return csv_lines([*plain, "defects", *Damage, "defect_ids"], (row(feature["properties"]) for feature in features))
+    return csv_lines(
+        [*plain, "defects", *Damage, "defect_ids", "name"], (row(feature["properties"]) for feature in features)
+    )

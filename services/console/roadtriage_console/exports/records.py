@@ -61,6 +61,8 @@ def _report(facts: Record, found: list[Record], seen: dict[int, Record]) -> Json
         "request_state": facts.request_state,
         "lat": facts.lat,
         "lon": facts.lon,
+        "geocoded": facts.geocoded,
+        "accuracy_m": facts.accuracy_m,
         "taken_at": iso(facts.taken_at),
         "width": facts.width_px,
         "height": facts.height_px,
@@ -115,7 +117,9 @@ def cluster_features(connection: Connection, *conditions: sql.ColumnElement[bool
             defect_ids[member.cluster_id].append(member.defect_id)
             classes[member.cluster_id][member.damage_class] += 1
         for row in (row for row in rows if row.id in defect_ids):
-            properties = {name: getattr(row, name) for name in ("id", "rank", "priority", "lat", "lon", "terms")}
+            properties = {
+                name: getattr(row, name) for name in ("id", "name", "rank", "priority", "lat", "lon", "terms")
+            }
             outline = {"type": "Polygon", "coordinates": [row.outline_lon_lat]}
             yield _feature(outline, properties | {"defect_ids": defect_ids[row.id], "classes": classes[row.id]})
 

@@ -24,6 +24,7 @@ from roadtriage_console.exports.records import (
 from roadtriage_console.oversight.history import AUDIT_EVENTS
 from roadtriage_console.reading.filters import Filter, FilterDep
 from roadtriage_console.review.labels import write_labels
+from roadtriage_contracts.districts import Districts, reports_in
 from roadtriage_contracts.history import Entry, entry
 from roadtriage_contracts.views.ingest import reports
 from roadtriage_core.bus import events
@@ -43,7 +44,7 @@ MEDIA_TYPES = {
 DEFECT_COLUMNS = list(DEFECT_TYPES)
 DEFECT_COLUMNS.insert(DEFECT_COLUMNS.index("lat"), "report_ids")
 DEFECT_PROPERTIES = {name: DEFECT_TYPES.get(name, list) for name in DEFECT_COLUMNS if name not in ("lat", "lon")}
-CLUSTER_PROPERTIES = {"id": str, "rank": int, "priority": float, "terms": list, "defect_ids": list}
+CLUSTER_PROPERTIES = {"id": str, "rank": int, "priority": float, "terms": list, "defect_ids": list, "name": str}
 REPORT_COLUMNS = ("id", "status", "reason", "lat", "lon", "taken_at", "place_id", "duplicate_of", "defect_ids")
 
 
@@ -73,15 +74,18 @@ def export_defects_as_csv(context: ContextDep, _: Reader, chosen: FilterDep) -> 
 
 
 @router.get("/reports.csv")
-def export_reports(context: ContextDep, _: Reader) -> StreamingResponse:
+def export_reports(context: ContextDep, _: Reader, districts: Districts) -> StreamingResponse:
     """In the order received, without reporters' words or contact details."""
 
     def rows(connection: Connection) -> Iterator[Json]:
-        for ids in connection.scalars(sql.select(reports.c.id).order_by(reports.c.number)).partitions(2000):
+        chosen = sql.select(reports.c.id).where(
+            reports.c.number.in_(reports_in(districts)) if districts else sql.true()
+        )
+        for ids in connection.scalars(chosen.order_by(reports.c.number)).partitions(2000):
             for facts, record in sorted(report_records(connection, ids), key=lambda known: known[0].number):
                 yield record | {"received_at": iso(facts.received_at)}
 
-    return _table(context, "reports.csv", [*REPORT_COLUMNS, "received_at"], rows)
+    return _table(context, "reports.csv", [*REPORT_COLUMNS, "received_at", "geocoded"], rows)
 
 
 @router.get("/history.csv")

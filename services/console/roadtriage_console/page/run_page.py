@@ -11,23 +11,23 @@ from roadtriage_console.page.document import STATIC, STYLES, opening, script_jso
 
 ENTRY = "run/main.js"
 MAP_WORKER = "vendor/maplibre-gl/maplibre-gl-worker.mjs"
-CLUSTER_COLUMNS = ("id", "rank", "priority", "lat", "lon", "terms", "ring")
+CLUSTER_COLUMNS = ("id", "name", "rank", "priority", "lat", "lon", "terms", "ring")
 DEFECT_COLUMNS = (
     *("id", "class", "lat", "lon", "confidence", "score"),
-    *("cluster_id", "rank_in_cluster", "first_reported_at"),
+    *("cluster_id", "rank_in_cluster", "first_reported_at", "address", "district"),
 )
 REPORT_COLUMNS = (
-    *("id", "source", "status", "reason", "lat", "lon", "taken_at", "defect_ids"),
+    *("id", "source", "status", "reason", "note", "lat", "lon", "taken_at", "defect_ids"),
     *("photo", "mask", "width", "height", "road_fraction", "detections", "models"),
 )
 
 Json = dict[str, Any]
 
 
-def write_page(folder: Path, *, base_map_url: str | None, notice: str | None, timezone: str) -> None:
+def write_page(folder: Path, config: Json) -> None:
     """Reads the folder's reports.jsonl, defects.geojson and clusters.geojson, a line at a time."""
     worker_url = inlining.data_url("text/javascript", (STATIC / MAP_WORKER).read_bytes())
-    config = {"base_map_url": base_map_url, "notice": notice, "timezone": timezone, "map_worker_url": worker_url}
+    config = config | {"map_worker_url": worker_url}
     with (folder / "index.html").open("w", encoding="utf-8") as page:
         page.write(opening("Repair priorities · roadtriage", _head(), config))
         _write_table(page, "clusters", CLUSTER_COLUMNS, _features(folder / "clusters.geojson", _outline))

@@ -1,5 +1,5 @@
 """Weighing and budgeting. These routes only read and send events."""
 
-from roadtriage_console.planning import budget, layers, lists, policy
+from roadtriage_console.planning import budget, lists, policy
 
-routers = [module.router for module in (policy, layers, lists, budget)]
+routers = [module.router for module in (policy, lists, budget)]

@@ -14,11 +14,12 @@ from roadtriage_core.web import ContextDep, Problem, Reader
 
 router = APIRouter(prefix="/api/v1/budget", tags=["planning"])
 CLASSES = frozenset(Damage)
-RANKED = sql.select(clusters.c.id, clusters.c.priority, clusters.c.defect_count, clusters.c.terms).order_by(*RANK_ORDER)
+RANKED = sql.select(*clusters.c["id", "name", "priority", "defect_count", "terms"]).order_by(*RANK_ORDER)
 
 
 class PricedCluster(BaseModel):
     id: str
+    name: str | None
     rank: int
     priority: float
     defect_count: int

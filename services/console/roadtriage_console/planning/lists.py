@@ -28,6 +28,8 @@ class ListedDefect(BaseModel):
     damage_class: Damage
     lat: float
     lon: float
+    address: str | None
+    district: str | None
     first_reported_at: datetime
     due_at: datetime | None
     score: float | None

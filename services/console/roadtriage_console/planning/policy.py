@@ -7,14 +7,16 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 from pydantic import BaseModel, Field, field_validator
 
 from roadtriage.v1 import planning_pb2
-from roadtriage_console.planning.layer_files.features import MAX_CLASS_CHARS, MAX_CLASSES, road_class
 from roadtriage_contracts.policy import (
     ACCIDENT_RADIUS_M,
     DEADLINE_DAYS,
+    MAX_CLASS_CHARS,
+    MAX_CLASSES,
     MAX_UPLIFT,
     ROAD_RADIUS_M,
     current_policy,
     default_policy,
+    road_class,
 )
 from roadtriage_core.damage import Damage
 from roadtriage_core.settings import Weight

@@ -91,9 +91,13 @@ def read_defect(context: ContextDep, _: Reader, defect_id: str) -> DefectDetail:
         if row.merged_into:  # Not a permanent redirect, since a split can bring the id back.
             location = {"Location": f"{router.prefix}/{quote(row.merged_into)}"}
             raise Problem(307, f"The defect was merged into {row.merged_into}.", headers=location)
-        more = {
-            "terms": [Term(name=name, count=1, value=value) for name, value in (row.terms or {}).items()],
-            "reports": load_reports(connection, report_ids(connection, row.id, MAX_REPORTS)),
-            "history": entries_about(connection, row.id, MAX_ENTRIES),
-        }
+        return defect_detail(connection, row)
+
+
+def defect_detail(connection: Connection, row: Record) -> DefectDetail:
+    more = {
+        "terms": [Term(name=name, count=1, value=value) for name, value in (row.terms or {}).items()],
+        "reports": load_reports(connection, report_ids(connection, row.id, MAX_REPORTS)),
+        "history": entries_about(connection, row.id, MAX_ENTRIES),
+    }
     return DefectDetail.model_validate(row._asdict() | more)

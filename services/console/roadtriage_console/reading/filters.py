@@ -9,6 +9,7 @@ from fastapi import Depends, Query
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from sqlalchemy import ColumnElement, Table
 
+from roadtriage_contracts.districts import Districts
 from roadtriage_contracts.views.dedupe import defects
 from roadtriage_core.damage import Damage, State
 from roadtriage_core.settings import Lat, Lon
@@ -57,6 +58,7 @@ class Filter:
     since: datetime | None
     until: datetime | None
     box: Box | None
+    districts: tuple[str, ...] = ()
 
     def of_defects(self) -> list[ColumnElement[bool]]:
         return [defects.c.state.in_(self.states), *self._but_state()]
@@ -71,6 +73,7 @@ class Filter:
             None if self.verified is None else defects.c.confidence.is_not(None) == self.verified,
             self.since and defects.c.first_reported_at >= self.since,
             self.until and defects.c.first_reported_at <= self.until,
+            defects.c.district.in_(self.districts) if self.districts else None,
             self.box and self.box.holds(defects),
         ]
         return [condition for condition in wanted if condition is not None]
@@ -78,6 +81,7 @@ class Filter:
 
 def _filter(
     context: ContextDep,
+    district: Districts,
     damage_class: Annotated[tuple[Damage, ...], Query(description="Repeatable; all by default.")] = (),
     state: Annotated[tuple[State, ...], Query(description="Repeatable.")] = (State.OPEN,),
     verified: Annotated[bool | None, Query(description="Whether a photo shows the damage.")] = None,
@@ -94,7 +98,7 @@ def _filter(
         return datetime.combine(day, clock, context.timezone()) if day else None
 
     period = moment(since, time.min, "since"), moment(until, time.max, "until")
-    return Filter(damage_class, state, verified, *period, parse_box(bbox, "bbox") if bbox else None)
+    return Filter(damage_class, state, verified, *period, parse_box(bbox, "bbox") if bbox else None, district)
 
 
 FilterDep = Annotated[Filter, Depends(_filter)]

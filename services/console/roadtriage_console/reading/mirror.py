@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from roadtriage.subscriptions import DEFECT_EVENTS
+from roadtriage.v1.pipeline_pb2 import AddressesUpdated
 from roadtriage_core.bus import events
 from roadtriage_core.bus import tables as log
 from roadtriage_core.database import execute_where_in
@@ -36,7 +37,7 @@ class Mirror:
         head = events.head(connection)
         with self._updating:
             cursor, rows = self._kept.get(connection.engine, (None, None))
-            if cursor is None or rows is None or not 0 <= head - cursor <= MAX_EVENTS:
+            if cursor is None or rows is None or not _can_catch_up(connection, cursor, head):
                 parts = connection.execute(self._query).partitions(10_000)
                 rows = np.concatenate([self._array([]), *map(self._array, parts)])
             elif changed := set(connection.scalars(_CHANGED, {"cursor": cursor})):
@@ -47,3 +48,7 @@ class Mirror:
 
     def _array(self, rows: Any) -> Rows:
         return np.array([tuple(row) for row in rows], self._type)
+
+
+def _can_catch_up(connection: Connection, cursor: int, head: int) -> bool:
+    return 0 <= head - cursor <= MAX_EVENTS and not events.since(connection, cursor, [AddressesUpdated], 1)

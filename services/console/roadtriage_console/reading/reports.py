@@ -8,9 +8,10 @@ from fastapi import APIRouter, Query, Response
 from sqlalchemy import Connection
 
 from roadtriage_console.exports.records import report_records
-from roadtriage_console.reading.filters import Limit, Offset, Page
+from roadtriage_console.reading.filters import Limit, Offset, Page, count
 from roadtriage_console.reading.recent import until_changed
 from roadtriage_console.reading.shapes import Report
+from roadtriage_contracts.districts import Districts, reports_in
 from roadtriage_contracts.status import REPORT_FACTS, STATUS, Status
 from roadtriage_contracts.versions import version_of
 from roadtriage_contracts.views.ingest import reporters, reports
@@ -58,14 +59,16 @@ def status_counts(connection: Connection) -> dict[Status, int]:
 def list_reports(
     context: ContextDep,
     _: Reader,
+    districts: Districts,
     status: Annotated[tuple[Status, ...], Query(description="Repeatable; all by default.")] = (),
     limit: Limit = 50,
     offset: Offset = 0,
 ) -> Page[Report]:
     """The latest first."""
     chosen = REPORT_FACTS.with_only_columns(reports.c.id).where(*([STATUS.in_(status)] if status else []))
+    chosen = chosen.where(reports.c.number.in_(reports_in(districts))) if districts else chosen
     with context.database.read() as connection:
-        total = _total(connection, set(status))
+        total = count(connection, chosen) if districts else _total(connection, set(status))
         latest = chosen.order_by(reports.c.number.desc()).limit(limit).offset(offset)
         ids = connection.scalars(latest).all() if offset < total else []
         return Page(items=load_reports(connection, ids), total=total)

@@ -37,7 +37,9 @@ class Report(BaseModel):
     lat: float | None
     lon: float | None
     accuracy_m: float | None
+    geocoded: str | None = Field(description="If the position was found from an address, how precisely.")
     taken_at: datetime | None
+    reported_at: datetime | None = Field(description="For an imported row, when its own system was told.")
     received_at: datetime
     photo_url: str | None
     mask_url: str | None
@@ -64,6 +66,7 @@ class Defect(defect.Defect):
 
 class Cluster(BaseModel, from_attributes=True):
     id: str
+    name: str | None = Field(description="The streets that most of its defects are on.")
     rank: int = Field(description="Among all clusters, whatever the filters. 1 is the most urgent.")
     priority: float
     terms: list[Term] = Field(description="What the priority is the sum of.")

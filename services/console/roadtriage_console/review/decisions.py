@@ -12,6 +12,7 @@ from roadtriage.v1.decisions_pb2 import DecisionMade
 from roadtriage_console.reading.defects import report_ids
 from roadtriage_console.reading.reports import load_report
 from roadtriage_console.review.sending import QUEUED, Decided, Sender
+from roadtriage_contracts.city import service_area
 from roadtriage_contracts.history import entry
 from roadtriage_contracts.status import Ruling, Status
 from roadtriage_contracts.views.dedupe import decisions
@@ -123,7 +124,7 @@ def move(sender: Sender, defect_id: str, given: Move) -> Decided:
     if (moved_m := _distance_m(row, given)) > MAX_MOVE_M:
         detail = f"That is {moved_m / 1000:,.0f} km away, and a pin moves {MAX_MOVE_M // 1000} km at most."
         raise Problem(422, f"{detail} Latitude and longitude may be swapped.", "lat")
-    if problem := position_problem(given.lat, given.lon, sender.context.settings.service_area):
+    if problem := position_problem(given.lat, given.lon, service_area(sender.context)):
         raise Problem(422, problem, "lat")
     return sender.decide(
         {defect_id: given.version}, move={"defect_id": row.id, "position": {"lat": given.lat, "lon": given.lon}}

@@ -1,6 +1,7 @@
 """Open defects that may be one. Nearness alone never merges them, so a person is asked."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 from sqlalchemy import Connection
 
-from roadtriage_console.reading.mirror import Mirror, Rows
+from roadtriage_console.reading.mirror import ID, Mirror, Rows
 from roadtriage_console.reading.recent import until_changed
 from roadtriage_contracts.views.dedupe import decision_sightings, defects, sightings
 from roadtriage_core import geo
@@ -41,6 +42,12 @@ class Lookalikes(NamedTuple):
 
 def page_of(pairs: Rows) -> list[Lookalikes]:
     return [Lookalikes(first.decode(), second.decode(), distance_m) for first, second, distance_m in pairs.tolist()]
+
+
+def touching(pairs: Rows, defect_ids: Sequence[str]) -> Rows:
+    """The pairs that have one of these defects."""
+    wanted = np.array(defect_ids, ID)
+    return pairs[np.isin(pairs["f0"], wanted) | np.isin(pairs["f1"], wanted)]
 
 
 @until_changed

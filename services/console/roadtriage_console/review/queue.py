@@ -13,7 +13,8 @@ from roadtriage_console.reading.filters import Offset, Page
 from roadtriage_console.reading.reports import load_reports
 from roadtriage_console.reading.shapes import Defect, Report
 from roadtriage_console.review.flagged import Flag, flagged_reports
-from roadtriage_console.review.lookalikes import Lookalikes, lookalikes, page_of
+from roadtriage_console.review.lookalikes import Lookalikes, lookalikes, page_of, touching
+from roadtriage_contracts.districts import Districts, defects_in, reports_in
 from roadtriage_contracts.views.dedupe import matches, sightings
 from roadtriage_core.web import ContextDep, Reader
 
@@ -56,11 +57,19 @@ def count_queue(context: ContextDep, _: Reader) -> QueueSize:
 
 @router.get("/flagged")
 def list_flagged(
-    context: ContextDep, _: Reader, flag: Flag | None = None, limit: Limit = 20, offset: Offset = 0
+    context: ContextDep,
+    _: Reader,
+    districts: Districts,
+    flag: Flag | None = None,
+    limit: Limit = 20,
+    offset: Offset = 0,
 ) -> Page[FlaggedReport]:
     """The oldest first. A ruling takes a report out, as does a position, or reopening or closing again its defect."""
     with context.database.read() as connection:
         chosen = [each for each in flagged_reports(connection) if flag in (None, each.flag)]
+        if districts:
+            inside = set(connection.scalars(reports_in(districts)))
+            chosen = [each for each in chosen if each.number in inside]
         page = chosen[offset : offset + limit]
         ids = [name for each in page for name in (each.report_id, each.other_report_id) if name]
         report = {each.id: each for each in load_reports(connection, ids)}
@@ -78,10 +87,14 @@ def list_flagged(
 
 
 @router.get("/duplicates")
-def list_duplicates(context: ContextDep, _: Reader, limit: Limit = 20, offset: Offset = 0) -> Page[PossibleDuplicate]:
+def list_duplicates(
+    context: ContextDep, _: Reader, districts: Districts, limit: Limit = 20, offset: Offset = 0
+) -> Page[PossibleDuplicate]:
     """Open defects of one family within 15 m. Merging them or keeping them apart takes a pair out."""
     with context.database.read() as connection:
         pairs = lookalikes(connection)
+        if districts:
+            pairs = touching(pairs, connection.scalars(defects_in(districts)).all())
         page = {pair: _best_views(connection, pair) for pair in page_of(pairs[offset : offset + limit])}
         report = {
             each.id: each for each in load_reports(connection, [name for ids, _ in page.values() for name in ids])

@@ -86,7 +86,9 @@ class Batch:
         number, known_by = row["number"], (self._origin.source, outside_id, request.updated_at)
         if known_by != (row["request_source"], row["outside_id"], row["updated_at"]):
             row["request_source"], row["outside_id"], row["updated_at"] = known_by
-            self._requests[number] = dict(zip(requests.c.keys(), (number, *known_by), strict=True))
+            self._requests[number] = dict(
+                zip(("report", "source", "outside_id", "updated_at"), (number, *known_by), strict=True)
+            )
         if (request.address, request.description, request.details or None) == _words_of(row):
             return
         said = {

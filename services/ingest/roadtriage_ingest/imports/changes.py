@@ -10,7 +10,7 @@ from roadtriage_core.times import MAX_ZONE_ERROR
 from roadtriage_ingest.drafts import Change, Columns
 
 FAR_M = 1000
-POSITION = ("lat", "lon", "accuracy_m", "position_problem")
+POSITION = ("lat", "lon", "accuracy_m", "position_problem", "geocoded")
 PHOTO = ("photo_key", "width_px", "height_px", "camera", "note", "asset")
 TIMES = ("taken_at", "reported_at")
 CLASS = ("claimed_class", "chose_class")
@@ -22,7 +22,8 @@ def updated(old: Columns, new: Columns) -> Columns:
     """The columns that change. What the new row lacks stays, and so does a position that an operator gave."""
     taken = [*STATE, "withdrawn"]
     same_point = (old["lat"], old["lon"]) == (new["lat"], new["lon"])
-    if not old["placed"] and (not new["position_problem"] or old["position_problem"] or same_point):
+    is_better = not new["position_problem"] and (old["geocoded"] or not new["geocoded"])
+    if not old["placed"] and (is_better or old["position_problem"] or same_point):
         taken += POSITION
     taken += PHOTO if new["photo_key"] and not old["erased_at"] else ()
     taken += TIMES if new["reported_at"] else ()

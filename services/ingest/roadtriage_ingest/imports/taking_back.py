@@ -57,5 +57,5 @@ def _restored(row: Record) -> Columns:
         return {"withdrawn": True}
     times = {name: row.before[name] and datetime.fromisoformat(row.before[name]) for name in (*TIMES, "closed_at")}
     stays = (*(POSITION if row.placed else ()), *(PHOTO if row.erased_at else ()))
-    before = row.before | times | {"photo_key": row.photo_before}
+    before = {"geocoded": None} | row.before | times | {"photo_key": row.photo_before}
     return {name: value for name, value in before.items() if name not in stays}

@@ -96,6 +96,7 @@ def store(context: Context, filing: Filing) -> Receipt:
             sender_id=filing.report_id,
             lat=form.lat,
             lon=form.lon,
+            address=form.address,
             accuracy_m=form.accuracy_m or None,
             taken_at=None if taken_at and is_in_the_future(taken_at) else taken_at,
             claimed=form.damage_class or form.asset.default_class,

@@ -101,6 +101,11 @@ class _Table:
                 f"{quote(summary.columns[name][0])} was taken for `{name}`, but {' or '.join(map(quote, rivals))} "
                 f"could be meant. `--column {name}=HEADING`, or the import's `columns`, settles it."
             )
+        if "address" in header.columns and header.columns.keys().isdisjoint(("lat", "point", "photo")):
+            summary.remarks.append(
+                "No coordinates were found, so each row is placed by its address, which needs the city's streets. "
+                "If the table has coordinates, name them with `--column lat=HEADING --column lon=HEADING`."
+            )
         self._positions = Positions(self._rows(header), options.crs)
         summary.crs = options.crs if self._positions.projected else None
         dates, self._addresses = self._survey()

@@ -9,17 +9,20 @@ from pydantic import BaseModel, Field
 
 from roadtriage.v1.decisions_pb2 import ActionTaken
 from roadtriage.v1.pipeline_pb2 import ReportNoted
+from roadtriage_contracts.city import service_area
+from roadtriage_contracts.places import Place, shown
 from roadtriage_core.bus import events
 from roadtriage_core.database import lock
 from roadtriage_core.geo.position import position_problem
 from roadtriage_core.text import MAX_LINE_CHARS
 from roadtriage_core.web import ContextDep, Operator, Problem, Submitter, max_body, refusal
 from roadtriage_ingest.drafts import reference
+from roadtriage_ingest.locating import Locator
 from roadtriage_ingest.reporting import erasure
 from roadtriage_ingest.reporting.filing import Channel, Filing, file_once
 from roadtriage_ingest.reporting.form import MAX_BODY_BYTES, Lat, Lon
 from roadtriage_ingest.reporting.looking_up import report_for
-from roadtriage_ingest.tables import comments, reporters, reports
+from roadtriage_ingest.tables import comments, reports
 from roadtriage_ingest.web.uploads import Upload
 
 router = APIRouter(prefix="/reports")
@@ -52,6 +55,7 @@ class Reporter(BaseModel):
     email: str | None = None
     phone: str | None = None
     details: dict[str, str] | None = Field(None, description="An imported row's other columns, by heading.")
+    candidates: list[Place] = Field(description="What the address may mean, while the report has no position.")
     notices: list[str] | None = Field(None, description="What was sent and could not be used.")
     erased_at: datetime | None = None
     comments: list[Comment]
@@ -78,16 +82,21 @@ def submit_report(
 def read_reporter(context: ContextDep, caller: Operator, report_id: str) -> Reporter:
     """All that is kept about the person who sent the report."""
     with context.database.read() as connection:
-        number = report_for(connection, caller, report_id).number
-        row = connection.execute(sql.select(reporters).where(reporters.c.report == number)).mappings().first()
-        said = connection.execute(sql.select(comments).where(comments.c.report == number).order_by(comments.c.at))
-        return Reporter.model_validate({**dict(row or {}), "comments": said.mappings().all()})
+        report = report_for(connection, caller, report_id)
+        said = connection.execute(
+            sql.select(comments).where(comments.c.report == report.number).order_by(comments.c.at)
+        )
+        known = {**report._asdict(), "comments": said.mappings().all()}
+    locator = Locator(context)
+    answer = locator.find(report.address) if report.address and report.position_problem else None
+    candidates = shown(locator.city, [answer.place] if answer.place else answer.candidates) if answer else []
+    return Reporter.model_validate(known | {"candidates": candidates})
 
 
 @router.put(f"{REPORT}/position", status_code=204)
 def locate_report(context: ContextDep, caller: Operator, report_id: str, pin: Pin) -> None:
     """Gives a position to a report that has no usable one."""
-    if problem := position_problem(pin.lat, pin.lon, context.settings.service_area):
+    if problem := position_problem(pin.lat, pin.lon, service_area(context)):
         raise refusal("lat", problem)
     with context.database.write() as connection:
         lock(connection, reports.name)
@@ -96,7 +105,8 @@ def locate_report(context: ContextDep, caller: Operator, report_id: str, pin: Pi
             if (report.lat, report.lon) == (pin.lat, pin.lon):
                 return
             raise Problem(409, "The report has a position already. Move its defect's pin instead.")
-        placed = reports.update().values(lat=pin.lat, lon=pin.lon, accuracy_m=None, position_problem=None, placed=True)
+        placed = reports.update().values(lat=pin.lat, lon=pin.lon, accuracy_m=None, position_problem=None)
+        placed = placed.values(placed=True, geocoded=None)
         connection.execute(placed.where(reports.c.number == report.number))
         action = ActionTaken(
             actor=caller.name, action="report_located", subject_id=report.id, detail=f"{pin.lat}, {pin.lon}"

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from roadtriage_console.planning import layer_files
-from roadtriage_console.planning.layer_files import features, geojson, osm, read_layer
+from roadtriage_contracts.layers import open_network
 from roadtriage_core.errors import UserError
-from roadtriage_core.geo import to_lat_lon, to_metres
-from roadtriage_prioritise.surroundings import Roads
+from roadtriage_core.geo import to_lat_lon
+from roadtriage_prioritise.surroundings import nearest_roads
+from roadtriage_streets.layer_files import features, formats, osm
 
 NODES = '<node id="1" lat="50" lon="8"/><node id="-2" lat="50" lon="8.01"/>'
 WAY = '<way id="{}"><nd ref="1"/><nd ref="-2"/><nd ref="77"/><tag k="highway" v="{}"/><tag k="aadt" v="12,500"/></way>'
@@ -22,7 +22,10 @@ LINE = [[8, 50], [8.01, 50]]
 
 
 def collection(*shapes, **properties):
-    listed = [{"geometry": {"type": kind, "coordinates": at}, "properties": properties} for kind, at in shapes]
+    listed = [
+        {"type": "Feature", "geometry": {"type": kind, "coordinates": at}, "properties": properties}
+        for kind, at in shapes
+    ]
     return json.dumps({"type": "FeatureCollection", "features": listed}).encode()
 
 
@@ -39,21 +42,21 @@ def collection(*shapes, **properties):
     ],
     ids=["xml", "bom", "bzip2", "gzip", "ways first", "geojson", "geojson from a GIS"],
 )
-def test_every_form_gives_the_same_road(data):
-    layer = read_layer("roads", data)
+def test_every_form_gives_the_same_road(read, data):
+    layer = read("roads", data)
     assert (layer.feature_count, layer.road_classes) == (1, {"primary": 1})
-    points = to_metres(np.array([[50.0001, 8.0073], [50.001, 8.005]]))
-    assert Roads(layer.arrays).nearest(points, 25) == (["primary", ""], [12500, 0])
+    points = np.array([[50.0001, 8.0073], [50.001, 8.005]])
+    assert nearest_roads(open_network(layer.arrays), points, 25) == (["primary", ""], [12500, 0])
 
 
-def test_a_real_extract_reads_the_same_as_xml_and_as_pbf(data, tmp_path):
+def test_a_real_extract_reads_the_same_as_xml_and_as_pbf(read, data, tmp_path):
     packed = data / "osm" / "West-Oakland.osm.bz2"
     with osmium.SimpleWriter(tmp_path / "roads.pbf") as writer:
         for element in osmium.FileProcessor(packed):
             writer.add(element)
-    xml, pbf = (read_layer("roads", path.read_bytes()) for path in (packed, tmp_path / "roads.pbf"))
+    xml, pbf = (read("roads", path.read_bytes()) for path in (packed, tmp_path / "roads.pbf"))
     assert xml.road_classes == pbf.road_classes == {"residential": 9, "secondary": 5, "service": 6, "unclassified": 3}
-    assert np.array_equal(xml.arrays["start_m"], pbf.arrays["start_m"])
+    assert np.array_equal(xml.arrays["lon_lat"], pbf.arrays["lon_lat"])
 
 
 @pytest.mark.parametrize(
@@ -69,8 +72,8 @@ def test_a_real_extract_reads_the_same_as_xml_and_as_pbf(data, tmp_path):
         (gzip.compress(collection(("MultiPoint", [[-8.25, 50.5]]))), 0),
     ],
 )
-def test_every_form_gives_the_same_accident(data, skipped):
-    layer = read_layer("accidents", data)
+def test_every_form_gives_the_same_accident(read, data, skipped):
+    layer = read("accidents", data)
     assert to_lat_lon(layer.arrays["xyz_m"]).round(6).tolist() == [[50.5, -8.25]]
     assert layer.skipped_count == skipped
 
@@ -87,36 +90,35 @@ def test_every_form_gives_the_same_accident(data, skipped):
         ("roads", bz2.compress(OSM)[:-9], "cannot be unpacked"),
         ("roads", collection(("LineString", [[500_000, 5_500_000], [500_100, 5_500_000]])), "WGS 84"),
         ("roads", collection(("LineString", LINE), name="High Street"), "No road has a class"),
-        ("roads", collection(("LineString", LINE), highway="a\0"), "not plain text"),
-        ("roads", collection(*[("LineString", [[1, 1], [179, 1]])] * 9, highway="a"), "cut the file"),
-        ("roads", b'{"features": ' + b"[" * 100_000, "32 levels deep"),
-        ("roads", b'{"features": [{"a": ', "not valid JSON"),
-        ("accidents", b'{"type": "Topology"}', "not a GeoJSON"),
+        ("roads", collection(("LineString", LINE), highway="a\7"), "not plain text"),
+        ("roads", b'{"features": ' + b"[" * 100_000, "not valid GeoJSON"),
+        ("roads", b'{"features": [{"a": ', "not valid GeoJSON"),
+        ("accidents", b'{"type": "Topology"}', "not valid GeoJSON"),
         ("accidents", b"a,b\n1,2", "lat"),
         ("accidents", b"x,y\n3120040.2,13841753.5", "no usable points"),
-        ("accidents", b"lat,lon\n", "no usable points"),
+        ("accidents", b"lat,lon\n", "no points"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_file_is_refused_with_its_cause(kind, data, cause):
+def test_a_bad_file_is_refused_with_its_cause(read, kind, data, cause):
     with pytest.raises(UserError, match=cause):
-        read_layer(kind, data)
+        read(kind, data)
 
 
 @pytest.mark.parametrize(
     ("module", "limit", "data"),
     [
-        (layer_files, "MAX_UNPACKED_XML_BYTES", bz2.compress(OSM)),
-        (layer_files, "MAX_FILE_BYTES", gzip.compress(collection(("LineString", LINE), highway="a"))),
+        (formats, "MAX_FILE_BYTES", bz2.compress(OSM)),
+        (features, "MAX_FEATURES", collection(*[("LineString", LINE)] * 2, highway="a")),
         (features, "MAX_POINTS", OSM),
         (osm, "MAX_ELEMENTS", OSM),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_each_limit_is_enforced(monkeypatch, module, limit, data):
+def test_each_limit_is_enforced(read, monkeypatch, module, limit, data):
     monkeypatch.setattr(module, limit, 1)
     with pytest.raises(UserError, match=r"over|limit"):
-        read_layer("roads", data)
+        read("roads", data)
 
 
 JSON = st.recursive(
@@ -127,23 +129,18 @@ JSON = st.recursive(
 
 
 @given(st.sampled_from(["Point", "LineString", "MultiLineString", "Polygon"]), JSON, JSON)
-def test_one_odd_feature_does_not_cost_the_rest(shape, coordinates, traffic):
-    layer = read_layer("roads", collection(("LineString", LINE), (shape, coordinates), highway="a", aadt=traffic))
+def test_one_odd_feature_does_not_cost_the_rest(read, shape, coordinates, traffic):
+    layer = read("roads", collection(("LineString", LINE), (shape, coordinates), highway="a", aadt=traffic))
     assert layer.feature_count >= 1
-    assert np.isfinite(layer.arrays["start_m"]).all()
+    assert np.isfinite(layer.arrays["lon_lat"]).all()
     assert np.isfinite(layer.arrays["vehicles_per_day"]).all()
 
 
-def test_geojson_is_read_whatever_the_order_of_its_keys():
+def test_geojson_is_read_whatever_the_order_of_its_keys(read):
     road = {
         "properties": {"class": "a", "features": [], "aadt": float("nan"), "id": 2**64},
         "geometry": {"coordinates": LINE, "type": "LineString"},
+        "type": "Feature",
     }
-    for document in ({"crs": {"features": [1]}, "features": [road], "bbox": [1]}, road | {"type": "Feature"}):
-        assert read_layer("roads", b"\xef\xbb\xbf" + json.dumps(document).encode()).road_classes == {"a": 1}
-
-
-def test_one_feature_cannot_be_endless(monkeypatch):
-    monkeypatch.setattr(geojson, "MAX_FEATURE_POINTS", 100)
-    with pytest.raises(UserError, match="limit of 100 points"):
-        read_layer("roads", collection(("LineString", LINE * 100)))
+    for document in ({"features": [road], "bbox": [1], "type": "FeatureCollection"}, road):
+        assert read("roads", b"\xef\xbb\xbf" + json.dumps(document).encode()).road_classes == {"a": 1}

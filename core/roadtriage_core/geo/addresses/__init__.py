@@ -1,0 +1,1 @@
+"""From positions to addresses and back, on a city's own streets."""

@@ -1,0 +1,1 @@
+"""From the files that a city has to layers."""
