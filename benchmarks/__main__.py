@@ -21,6 +21,7 @@ NAMES = (
     "map",
     "addresses",
     "streets",
+    "planning",
     "surveys",
     "scale",
 )

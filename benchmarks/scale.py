@@ -48,7 +48,7 @@ def _burst(folder: Path, triton: Triton, reports: Sequence[Report]) -> list[Row]
         cpu_ms = {name: (_cpu_s(part) - before_s[name]) * 1000 / len(reports) for name, part in parts.items()}
         peaks = ", ".join(f"{name} {_peak_mb(service):.0f}" for name, service in services.items())
         table_kb = (_size(running.database) - before_bytes) / 1000 / len(reports)
-    stored = (path for kind in ("previews", "derived") for path in (folder / "photos" / kind).rglob("*"))
+    stored = (path for kind in ("blurred", "derived") for path in (folder / "photos" / kind).rglob("*"))
     derived_kb = sum(path.stat().st_size for path in stored if path.is_file()) / 1000 / len(reports)
     return [
         (f"a burst of {len(reports):,} reports: photos a second", f"{rate:.1f}", ""),

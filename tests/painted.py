@@ -1,4 +1,4 @@
-"""Photos of drawn asphalt whose damage is painted red, and models that find paint.
+"""Photos of drawn asphalt whose damage is painted red, and models that find paint. People are blue.
 
 With them a test of the stages knows what every photo shows, whatever weights are shipped.
 """
@@ -29,6 +29,21 @@ def photo(seed, potholes_xy=((500, 500),), *, centre_xy=(500, 500), turn=0.0, si
     return jpeg(cv2.warpAffine(ground, view, size_wh))
 
 
+def with_person(seed):
+    """A pothole in the middle, and a blue figure with a striped coat in the top left corner."""
+    rgb = cv2.imdecode(np.frombuffer(photo(seed), np.uint8), cv2.IMREAD_COLOR_RGB)
+    rgb[20:140, 20:100] = (0, 0, 255)
+    rgb[20:140, 20:100][np.arange(120) % 8 < 4] = (100, 0, 150)
+    return jpeg(rgb)
+
+
+def detail(picture, box_xyxy):
+    """How much neighbouring rows differ within the box."""
+    x1, y1, x2, y2 = box_xyxy
+    rgb = cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR)[y1:y2, x1:x2]
+    return np.abs(np.diff(rgb.astype(int), axis=0)).mean()
+
+
 def lawn():
     return jpeg((asphalt(99)[:360, :480] * [0.2, 1, 0.2]).astype(np.uint8))
 
@@ -44,9 +59,9 @@ class PaintModel:
         self.name, self.version = name, version
 
     def infer(self, image):
-        red, green, _ = np.moveaxis(image.astype(np.float32), -1, 0)
+        red, green, blue = np.moveaxis(image.astype(np.float32), -1, 0)
         if self.name == ROAD_SEGMENTER:
-            return [red + 10 - green], f"{self.name}/{self.version}"
+            return [red + 10 - green, blue - green - 100], f"{self.name}/{self.version}"
         _, _, blobs, _ = cv2.connectedComponentsWithStats((red > green + 100).astype(np.uint8))
         rows = [[*(np.array([x, y, x + w, y + h]) / self.side_px), 0, 0, 0, 0.9] for x, y, w, h, _ in blobs[1:]]
         return [np.array([*rows, [0] * 8], np.float32).T], f"{self.name}/{self.version}"

@@ -15,7 +15,7 @@ def add_commands(subparsers: Any) -> None:
 
     key = subparsers.add_parser("key", help="print a new API key, which also signs in to the console")
     key.add_argument("name", nargs="?", default="operator", metavar="NAME", help="who the history names for it")
-    scopes = ["submit", "read", "operate", "admin"]
+    scopes = ["submit", "read", "operate", "admin", "originals", "crew"]
     key.add_argument("--scope", action="append", choices=scopes, help="what it may do; repeatable (default: admin)")
     key.set_defaults(command=_key)
 

@@ -86,7 +86,7 @@ def _welcome(context: Context, open_browser: bool, ports: Ports) -> None:
             token = make_key(connection, COMMAND_LINE, FIRST_KEY).token
             lines += [f"Your API key, shown this once: {token}", f"Sign in: {url}/sign-in#{token}"]
         if open_browser:  # Other users can read a browser's command line, so this link works once.
-            link = f"{url}/sign-in#{issue(connection, Kind.LINK, COMMAND_LINE.name, Scope)[1]}"
+            link = f"{url}/sign-in#{issue(connection, Kind.LINK, COMMAND_LINE.name, [Scope.ADMIN])[1]}"
     if not is_loopback(settings.host) and not url.startswith("https"):
         lines.append("Other machines can reach this server, without encryption: put an HTTPS proxy in front of it.")
     print(*lines, "Ctrl+C stops the server.", sep="\n", flush=True)

@@ -1,11 +1,12 @@
 """Every setting: those that are shared, and each service's own."""
 
 import os
-from typing import Any
+from typing import Any, Self
 
-from pydantic import ValidationError
+from pydantic import ValidationError, model_validator
 from pydantic_settings import SettingsError
 
+from roadtriage_console.settings import ConsoleSettings
 from roadtriage_core import settings as shared
 from roadtriage_core.errors import UserError
 from roadtriage_core.settings import PREFIX
@@ -15,8 +16,12 @@ from roadtriage_notify.settings import NotifySettings
 from roadtriage_prioritise.settings import PrioritiseSettings
 
 
-class Settings(shared.Settings, IngestSettings, DedupeSettings, PrioritiseSettings, NotifySettings):
-    pass
+class Settings(shared.Settings, IngestSettings, DedupeSettings, PrioritiseSettings, NotifySettings, ConsoleSettings):
+    @model_validator(mode="after")
+    def _mail_is_whole(self) -> Self:
+        if bool(self.smtp_url) != bool(self.mail_from):
+            raise ValueError("smtp_url and mail_from need each other")
+        return self
 
 
 def load_settings(**overrides: Any) -> Settings:
@@ -27,7 +32,7 @@ def load_settings(**overrides: Any) -> Settings:
     try:
         return Settings(**{name: value for name, value in overrides.items() if value is not None})
     except ValidationError as error:
-        problems = (f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
+        problems = (": ".join([*map(str, problem["loc"][:1]), problem["msg"]]) for problem in error.errors())
         raise UserError(f"A setting is not valid. {'; '.join(problems)}") from None
     except SettingsError as error:
         raise UserError(f"A setting is not valid JSON: {error}") from None

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from roadtriage.v1 import events_pb2
 from roadtriage.v1.common_pb2 import Position
-from roadtriage_core.damage import Damage, State
+from roadtriage_core.damage import Damage, Severity, State
 
 
 class Defect(BaseModel, from_attributes=True):
@@ -36,6 +36,8 @@ class Defect(BaseModel, from_attributes=True):
     segment_id: str | None
     address: str | None = Field(description='As "near 120 Elm St", or "Elm St between Oak St and Pine St".')
     district: str | None
+    severity: Severity | None = Field(description="As an inspector has set it.")
+    deadline_at: datetime | None = Field(description="A deadline of its own, in place of the policy's.")
 
 
 _IN_MESSAGES = [name for name in Defect.model_fields if name in events_pb2.Defect.DESCRIPTOR.fields_by_name]

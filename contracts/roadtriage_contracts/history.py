@@ -9,6 +9,9 @@ from roadtriage.v1 import events_pb2 as public
 from roadtriage.v1.decisions_pb2 import ActionTaken, DecisionMade
 from roadtriage_core.bus.events import Event
 
+RETENTION, RETENTION_APPLIED = "(retention policy)", "retention_applied"
+RESIDENT = "(resident)"
+
 
 class Entry(BaseModel):
     sequence: int
@@ -70,6 +73,8 @@ def _decided(decision: DecisionMade) -> str:
         "close": close.outcome + (f" on {close.at.ToJsonString()}" if close.HasField("at") else ""),
         "rule": f"{decision.rule.ruling} {decision.rule.damage_class}".strip(),
         "dismiss_sighting": f"in {decision.dismiss_sighting.report_id}",
+        "assess": decision.assess.severity or "no severity",
+        "join": f"report {decision.join.report_id} is this one",
         "undo": decision.undo.action,
         "label": f"{boxes} box{'' if boxes == 1 else 'es'}" + (", fully labelled" if decision.label.complete else ""),
     }.get(str(decision.WhichOneof("decision")), "")

@@ -1,11 +1,14 @@
 """The policy in force, which prioritise scores by and the console shows."""
 
+from datetime import datetime, timedelta
+
 import sqlalchemy as sql
 from sqlalchemy import Connection
 
 from roadtriage.v1.planning_pb2 import Policy
 from roadtriage_contracts.views.prioritise import policies
 from roadtriage_core.damage import Damage
+from roadtriage_core.database import Record
 from roadtriage_core.settings import Settings
 
 MAX_UPLIFT = 2.0
@@ -35,3 +38,9 @@ def default_policy(settings: Settings) -> Policy:
 def current_policy(connection: Connection, settings: Settings) -> Policy:
     row = connection.execute(LATEST).first()
     return Policy.FromString(row.body) if row and row.body else default_policy(settings)
+
+
+def due_at(policy: Policy, defect: Record) -> datetime | None:
+    days = policy.deadline_days.get(defect.damage_class)
+    due: datetime | None = defect.deadline_at or (None if days is None else defect.first_reported_at + timedelta(days))
+    return due

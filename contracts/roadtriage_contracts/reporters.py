@@ -2,8 +2,15 @@
 
 import hashlib
 
+from pydantic import BaseModel
+
 from roadtriage_core.database import Record
+from roadtriage_core.text import Line
 from roadtriage_core.web import Caller, Problem, Scope
+
+
+class Token(BaseModel):
+    token: Line
 
 
 def token_hash(token: str) -> str:

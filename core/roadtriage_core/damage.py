@@ -46,3 +46,10 @@ class State(StrEnum):
     DISMISSED = "dismissed"
     MERGED = "merged"
     WITHDRAWN = "withdrawn"  # No report shows it any more.
+
+
+class Severity(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+    EMERGENCY = "emergency"

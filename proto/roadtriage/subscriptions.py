@@ -18,6 +18,9 @@ PUBLIC_EVENTS = (*DEFECT_EVENTS, events_pb2.RankingChanged)
 
 SUBSCRIBERS: dict[type[Message], tuple[str, ...]] = {
     pipeline_pb2.PhotoAccepted: ("segment",),
+    **dict.fromkeys((pipeline_pb2.PreviewDue, pipeline_pb2.PreviewsDue, pipeline_pb2.RegionBlurred), ("preview",)),
+    pipeline_pb2.RetentionDue: ("retention",),
+    pipeline_pb2.CrewPhotosDue: ("crew-photos",),
     pipeline_pb2.RoadSegmented: ("detect",),
     pipeline_pb2.DamageDetected: ("register",),
     pipeline_pb2.ReportNoted: ("register",),
@@ -42,6 +45,6 @@ SUBSCRIBERS: dict[type[Message], tuple[str, ...]] = {
 STAGES = sorted({stage for stages in SUBSCRIBERS.values() for stage in stages})
 
 # Work on a whole city must not hold up a citizen's report, whoever asked for it.
-ALWAYS_BACKGROUND = (pipeline_pb2.RankingDue, pipeline_pb2.AddressesDue)
+ALWAYS_BACKGROUND = (pipeline_pb2.RankingDue, pipeline_pb2.AddressesDue, pipeline_pb2.PreviewsDue)
 # The process that runs this stage also copies the public events to their stream on NATS.
 RELAYING_STAGE = "prioritise"

@@ -36,9 +36,9 @@ def test_the_form_works_by_keyboard_and_shows_what_is_known_nearby(visit, server
     expect(page.get_by_role("alert")).to_contain_text("Place the pin")
     expect(page.get_by_label("Coordinates")).to_be_focused()
     page.keyboard.type("41,88; -87,72")
-    expect(page.get_by_text("Pothole, 22 m away")).to_be_visible()
+    expect(page.get_by_text("A pothole, 22 m away")).to_be_visible()
     assert_accessible(page)
-    tab_to(page, page.get_by_label("A pothole"))
+    tab_to(page, page.get_by_label("A pothole", exact=True))
     page.keyboard.press("ArrowDown")
     tab_to(page, page.get_by_role("button", name="Send report"))
     page.keyboard.press("Enter")
@@ -70,17 +70,27 @@ def test_a_refusal_or_a_lost_answer_costs_nothing(visit, server):
     page.get_by_label("Description").fill("Deep, by the school")
     page.locator("[name=photo]").set_input_files(jpeg("notes.jpg", b"not a picture"))
     press(page, "Send report")
-    expect(page.get_by_role("alert")).to_contain_text("photo")
+    expect(page.locator(".dropzone + [role=alert]")).to_contain_text("not a photo")
     page.locator("[name=photo]").set_input_files([])
 
     page.route("**/citizen-reports", lambda route: (route.fetch(), route.abort()), times=1)
     press(page, "Send report")
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    page.get_by_label("Description").fill("Deeper")
     press(page, "Send report")
     expect(page.get_by_role("heading", name="Keep this link")).to_be_visible()
-    assert [each["description"] for each in server.admin.get("/api/v1/reports").json()["items"]] == [
-        "Deep, by the school"
-    ]
+    assert [each["description"] for each in server.admin.get("/api/v1/reports").json()["items"]] == ["Deeper"]
+
+    server.admin.post(f"/api/v1/defects/{defects(server)[0]['id']}/close", json={"outcome": "repaired"})
+    server.settle()
+    page.reload()
+    press(page, "It is still broken…")
+    press(page, "Send")
+    expect(page.get_by_role("button", name="It is still broken…")).to_have_count(0)
+    press(page, "Erase my details…")
+    press(page, "Erase for good")
+    expect(page.get_by_text("have been erased")).to_be_visible()
+    assert server.admin.get("/api/v1/totals").json()["disputed_repairs"] == 1
 
     page.goto(page.url[:-3])
     expect(page.get_by_role("alert")).to_contain_text("No report has this link")

@@ -68,7 +68,7 @@ def test_the_city_is_asked_for_its_zone_and_every_reader_sees_its_time(visit, se
     page = sign_in(visit, server, timezone_id="America/Chicago")
     expect(page.get_by_label("The city's time zone")).to_have_value("America/Chicago")
     with page.expect_navigation():
-        press(page, "Save the zone")
+        press(page, "Save and go on")
     expect(page.get_by_role("heading", name="Where to send crews")).to_be_visible()
     expect(page.get_by_label("The city's time zone")).to_have_count(0)
     import_rows(server, MIXED[:1])

@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -7,6 +7,7 @@ from roadtriage_console.tables import accounts
 from roadtriage_core.database.shared_tables import credentials
 from roadtriage_core.web.credentials import Kind, issue
 from tests.console.calls import get, refusal
+from tests.interfaces.support import eventually
 from tests.serving import serving
 
 PASSWORD = "twelve lettérs or more"
@@ -96,7 +97,8 @@ def test_a_new_password_needs_the_old_one_and_ends_other_sessions(server):
 def test_a_key_is_shown_once_and_its_revocation_ends_its_sessions(server):
     key = server.admin.post("/api/v1/keys", json={"name": "gis", "scopes": ["read"]}).json()
     clients = [server.client(key["token"]), signed_in(server, token=key.pop("token"))]
-    assert key in get(server, "keys")
+    [listed] = [it for it in get(server, "keys") if it["id"] == key["id"]]
+    assert listed == key | {"last_used_at": listed["last_used_at"]} and listed["last_used_at"]
     assert all(map(works, clients))
     server.admin.delete(f"/api/v1/keys/{key['id']}").raise_for_status()
     assert not any(map(works, clients))
@@ -129,3 +131,24 @@ def test_password_attempts_are_limited_whatever_address_a_caller_claims(tmp_path
         assert [answer.status_code for answer in answers] == [401] * PASSWORD_TRIES + [429]
         assert int(answers[-1].headers["Retry-After"]) > 0
         assert works(signed_in(server, token=server.token))
+
+
+def test_a_key_expires(server):
+    wanted = {"name": "contractor", "scopes": ["read"]}
+    assert server.admin.post("/api/v1/keys", json=wanted | {"expires_at": "2020-01-01T00:00:00Z"}).status_code == 422
+    soon = datetime.now(UTC) + timedelta(seconds=2)
+    client = server.client(server.admin.post("/api/v1/keys", json=wanted | {"expires_at": str(soon)}).json()["token"])
+    assert works(client)
+    eventually(lambda: not works(client))
+
+
+def test_nobody_can_lock_the_city_out(new_server):
+    with new_server(("console",)) as server:
+        [own] = get(server, "keys")
+        assert server.admin.delete(f"/api/v1/keys/{own['id']}").status_code == 409
+        account = {"name": "chief", "password": PASSWORD, "scopes": ["admin"]}
+        server.admin.post("/api/v1/accounts", json=account).raise_for_status()
+        server.admin.delete(f"/api/v1/keys/{own['id']}").raise_for_status()
+        chief = signed_in(server, name="chief", password=PASSWORD)
+        assert chief.delete("/api/v1/accounts/chief").status_code == 409
+        assert chief.patch("/api/v1/accounts/chief", json={"scopes": ["read"]}).status_code == 409

@@ -17,8 +17,8 @@ class CrackModel(PaintModel):
     """Takes the paint for a crack."""
 
     def infer(self, image):
-        (output,), version = super().infer(image)
-        return [output[[0, 1, 2, 3, 7, 5, 6, 4]] if len(output) == 8 else output], version
+        (output, *more), version = super().infer(image)
+        return [output[[0, 1, 2, 3, 7, 5, 6, 4]] if len(output) == 8 else output, *more], version
 
 
 def report(server, picture=None, **fields):

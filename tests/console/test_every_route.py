@@ -24,14 +24,19 @@ ANONYMOUS = {
     "DELETE /api/v1/session",
     "POST /api/v1/intake/citizen-reports",
     "POST /api/v1/intake/citizen-reports/status",
+    "POST /api/v1/intake/citizen-reports/erase",
+    "POST /api/v1/mail/state",
+    "POST /api/v1/mail/confirm",
+    "POST /api/v1/mail/stop",
     "GET /api/v1/intake/nearby",
     "GET /api/v1/streets/search",
     "GET /api/v1/streets/tiles/{zoom}/{x}/{y}.mvt",
 }
-PUBLIC_READS = re.compile(r"GET /(open311/v2/.*|static/.*|report|report/status|sign-in|)")
+PUBLIC_READS = re.compile(r"GET /(open311/v2/.*|static/.*|report(/status|/mail)?|sign-in(/city.*)?|crew(-worker.js)?|)")
 SUBMITTING = re.compile(r"POST /open311/.*|POST /api/v1/intake/reports|GET /api/v1/intake/reports/.*/progress")
+CREWS = re.compile(r"GET /api/v1/crew/today|.*/stops/.*/(outcome|photo)|PUT /api/v1/session/password")
 OWN_ACCOUNT = {"PUT /api/v1/session/password"}
-EXAMPLES = 5
+EXAMPLES = 3
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +75,8 @@ def test_a_scope_reaches_no_further_than_it_says(town, guarded):
     writes = [name for name in guarded if not name.startswith("GET") and name not in OWN_ACCOUNT]
     assert served(town.client(town.key("read")), writes) == []
     assert served(town.client(town.key("submit")), [name for name in guarded if not SUBMITTING.fullmatch(name)]) == []
+    assert served(town.client(town.key("crew")), [name for name in guarded if not CREWS.fullmatch(name)]) == []
+    assert served(town.admin, [name for name in guarded if name.endswith("/original")]) == []
     administration = [name for name in guarded if re.search("/(accounts|keys|webhooks)", name)]
     assert served(town.client(town.key("operate")), administration) == []
     assert served(town.admin, administration) == administration

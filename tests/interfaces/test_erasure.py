@@ -7,7 +7,7 @@ from roadtriage_core.bus.tables import events
 from roadtriage_core.errors import OutageError
 from roadtriage_core.store.photos import LostPhotoError, key_of
 from roadtriage_ingest.intake import Intake
-from roadtriage_ingest.reporting.erasure import sweep
+from roadtriage_ingest.privacy.erasure import sweep
 from roadtriage_ingest.submission import Submission
 from roadtriage_ingest.tables import reports
 from tests.interfaces.support import INTAKE, drop, eventually, new_photo, new_place, post_report, progress

@@ -149,3 +149,18 @@ def test_a_backup_overwrites_nothing_but_an_earlier_one_of_the_same_archive(arch
     assert "no finished backup" in run(live, "restore", tmp_path)[1]
     (backup / "roadtriage.db").write_bytes(before[: len(before) // 2])
     assert "is damaged" in run(live, "restore", backup, "--replace")[1]
+
+
+def test_a_restore_does_not_bring_back_what_was_erased_since(archive, run, tmp_path):
+    live = archive("sqlite", "live")
+    with serving(**live) as server:
+        erased, other = fill(server)
+        assert run(live, "backup", tmp_path / "backup")[0] == 0
+        server.admin.post(f"{INTAKE}/reports/{erased}/erase").raise_for_status()
+    for path in live["folder"].glob("*.db*"):
+        path.unlink()
+    status, said = run(live, "restore", tmp_path / "backup")
+    assert status == 0, said
+    with serving(**live) as server:
+        assert [get(server, f"reports/{it}")["has_original"] for it in (erased, other)] == [False, True]
+    assert not list(live["folder"].rglob(f"*{key_of(photo(1))[4:]}*"))

@@ -18,7 +18,7 @@ from tests import painted
 from tests.scale.city import authorise
 from tests.servers import wait_for
 
-SHARED = {"events", "tasks", "attempts"}
+SHARED = {"events", "tasks", "attempts", "key_uses"}
 
 
 def own_tables(name):
@@ -54,9 +54,11 @@ def test_a_report_is_ranked_repaired_and_erased_under_those_roles(tmp_path, post
     sent = call("ingest", "POST", "intake/reports", data={"lat": 29.7, "lon": -95.4}, files={"photo": painted.photo(1)})
     [defect] = wait_for(lambda: [it for it in call("console", "GET", "defects")["items"] if it["cluster_id"]])
     stops = {"cluster_id": defect["cluster_id"], "defect_ids": [defect["id"]]}
-    call("console", "POST", f"work-orders/{call('console', 'POST', 'work-orders', json=stops)['id']}/complete", json={})
+    call(
+        "dispatch", "POST", f"work-orders/{call('dispatch', 'POST', 'work-orders', json=stops)['id']}/complete", json={}
+    )
     progress = f"intake/reports/{sent['id']}/progress"
-    wait_for(lambda: "repaired" in [it["stage"] for it in call("ingest", "GET", progress)["history"]])
+    wait_for(lambda: "repaired" in [it["stage"] for it in call("notify", "GET", progress)["history"]])
     call("ingest", "POST", f"intake/reports/{sent['id']}/erase")
     assert call("console", "GET", f"reports/{sent['id']}")["photo_url"] is None
     with pytest.raises(sql.exc.ProgrammingError, match="permission denied"), contexts["detect"].database.write() as it:

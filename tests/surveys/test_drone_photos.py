@@ -107,7 +107,7 @@ def test_what_looks_like_damage_beside_the_road_is_left_out(pipeline, detector, 
     rgb = paint((20, 16), [(10, -5, 0.3), (10, -8.8, 0.3)]).seen(shot)
     upper_half = np.arange(96)[:, None] < 48
     monkeypatch.setattr(
-        "roadtriage_core.imaging.tiles.road_by_tile", lambda rgb, _, find: (find(rgb) & upper_half, 1.0)
+        "roadtriage_core.imaging.tiles.masks_by_tile", lambda rgb, _, find: ([it & upper_half for it in find(rgb)], 1.0)
     )
     pipeline.submit(photo=drone_photo(rgb, shot))
     assert places_m(open_defects(pipeline)) == pytest.approx(np.array([[10, -5]]), abs=0.1)

@@ -1,3 +1,6 @@
+import sqlalchemy as sql
+
+from roadtriage_segment.tables import previews
 from tests.console.calls import decide, defect_of, get, north
 from tests.imports.calls import counts, defect, send
 from tests.painted import photo
@@ -35,6 +38,12 @@ def test_it_opens_whole(upgraded):
     assert upgraded.client(before["key"]).get(get(upgraded, "reports/photo")["photo_url"]).status_code == 200
     status = upgraded.anonymous.post("/api/v1/intake/citizen-reports/status", json={"token": before["token"]})
     assert status.json()["stage"] == "open"
+
+
+def test_old_previews_are_made_again_with_the_blur(upgraded):
+    urls = {it["photo_url"] for it in get(upgraded, "reports")["items"]} - {None}
+    assert len(urls) == len(upgraded.rows(sql.select(previews))) > 0
+    assert {upgraded.admin.get(url).status_code for url in urls} == {200}
 
 
 def test_twins_become_one_request_and_no_decision_is_lost(upgraded):

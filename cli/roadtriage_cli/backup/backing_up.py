@@ -15,6 +15,7 @@ from roadtriage_core.database import Database
 from roadtriage_core.database.schema import migrate, revision_of
 from roadtriage_core.errors import UserError
 from roadtriage_core.store import FolderStore, Store, sync_to_disk
+from roadtriage_ingest.privacy.markers import ERASED_FOLDER
 
 MARKER = "roadtriage-backup"
 MAX_SNAPSHOTS = 5
@@ -51,6 +52,7 @@ def _update(database: Database, store: Store, folder: Path) -> Outcome:
     for _ in range(MAX_SNAPSHOTS):
         wanted = _take_snapshot(database, snapshot)
         _require_same_archive(snapshot, folder)
+        wanted |= dict.fromkeys(store.keys(ERASED_FOLDER), "the list of erasures")
         held = files.present(target)
         new = {key: owner for key, owner in wanted.items() if key not in held}
         faults = files.copy(new, store, target)
@@ -62,7 +64,8 @@ def _update(database: Database, store: Store, folder: Path) -> Outcome:
     snapshot.replace(folder / DATABASE_FILE)
     sync_to_disk(folder, Path(DATABASE_FILE))
     for key in held - wanted.keys():  # What was erased leaves the backup too.
-        target.delete(key)
+        if not key.startswith(ERASED_FOLDER):
+            target.delete(key)
     return Outcome(len(wanted) - len(faults), copied_count, faults)
 
 

@@ -8,18 +8,30 @@ from typing import NamedTuple
 import sqlalchemy as sql
 
 from roadtriage_contracts import layers
+from roadtriage_contracts.views.dispatch import stops
 from roadtriage_contracts.views.ingest import reports
+from roadtriage_contracts.views.segment import LOST, previews
 from roadtriage_contracts.views.streets import layers as layer_table
 from roadtriage_core.database import Database
 from roadtriage_core.errors import LostFileError
 from roadtriage_core.store import Store
-from roadtriage_core.store.photos import key_of, original_key, preview_key
+from roadtriage_core.store.photos import key_of, original_key, preview_key, unblurred_preview_key
+from roadtriage_ingest.privacy.markers import ERASED_FOLDER
 from roadtriage_ingest.surveys.video_parts import part_keys
 from roadtriage_ingest.tables import surveys
 
-FOLDERS = ("originals", "previews", "layers", "surveys")
+FOLDERS = ("originals", "blurred", "previews", ERASED_FOLDER, "layers", "surveys")
 THREADS, FILES_AT_ONCE = 8, 1000
 JPEG_END = b"\xff\xd9"
+
+
+def _made(owners: sql.Select[str, str], key: sql.ColumnElement[str]) -> sql.Select[str, str]:
+    return owners.join(previews, previews.c.photo_key == key).where(previews.c.model != LOST)
+
+
+_PICTURE = sql.func.coalesce(reports.c.photo_key, reports.c.kept_preview)
+_SHOWN = _made(sql.select(reports.c.id, _PICTURE).select_from(reports), _PICTURE)
+_OF_CREWS = sql.select(stops.c.work_order_id, stops.c.photo_key).where(stops.c.photo_key.is_not(None))
 
 
 class Fault(NamedTuple):
@@ -30,12 +42,22 @@ class Fault(NamedTuple):
 
 
 def referenced(database: Database) -> dict[str, str]:
-    """What each file belongs to, by its key. It reads only columns that every revision has."""
+    """What each file belongs to, by its key. The database may be at any revision."""
     found = {}
     with database.read() as connection:
+        blurs = sql.inspect(connection).has_table(previews.name)
         photos = sql.select(reports.c.id, reports.c.photo_key).where(reports.c.photo_key.is_not(None))
         for report_id, photo_key in connection.execute(photos.execution_options(yield_per=10_000)):
-            found[original_key(photo_key)] = found[preview_key(photo_key)] = f"report {report_id}"
+            keys = [original_key(photo_key), *([] if blurs else [unblurred_preview_key(photo_key)])]
+            found |= dict.fromkeys(keys, f"report {report_id}")
+        if blurs:
+            found |= {preview_key(key): f"report {report_id}" for report_id, key in connection.execute(_SHOWN)}
+            for order_id, key in connection.execute(_OF_CREWS):
+                found[original_key(key)] = f"work order {order_id}"
+            found |= {
+                preview_key(key): f"work order {it}"
+                for it, key in connection.execute(_made(_OF_CREWS, stops.c.photo_key))
+            }
         for kind, key in connection.execute(sql.select(layer_table.c.kind, layer_table.c.store_key)):
             found[key] = f"the layer of {kind}"
         videos = sql.select(surveys.c.id, surveys.c.stored_bytes).where(surveys.c.video_digest.is_not(None))
@@ -71,7 +93,7 @@ def _is_sound(key: str, data: bytes) -> bool:
             return False
     if folder == "originals":
         return key_of(data) == name
-    return data.endswith(JPEG_END) if folder == "previews" else bool(data)
+    return data.endswith(JPEG_END) if folder in ("blurred", "previews") else bool(data)
 
 
 def _in_parallel(work: Callable[[str], Fault | None], keys: Iterable[str]) -> Iterator[Fault | None]:

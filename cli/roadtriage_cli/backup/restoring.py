@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,8 +17,9 @@ from roadtriage_contracts.views.ingest import reports
 from roadtriage_core.context import DATABASE_FILE, STORE_FOLDER
 from roadtriage_core.database import Database
 from roadtriage_core.database.schema import migrate, revision_of, upgrade
-from roadtriage_core.errors import UserError
+from roadtriage_core.errors import OutageError, UserError
 from roadtriage_core.store import FolderStore, Store, sync_to_disk
+from roadtriage_ingest.privacy import erasure, markers
 
 _OTHER_CLIENTS = sql.text("""
     SELECT count(*) FROM pg_stat_activity
@@ -34,12 +35,23 @@ def restore(folder: Path, database: Database, store: Store, *, replace: bool) ->
         _require_stopped(database)
         if not replace:
             _require_empty(database)
+        _erase_again(backup, database, store, FolderStore(folder / STORE_FOLDER))
         wanted = files.referenced(backup)
         needed = {fault.key: fault.owner for fault in files.copy(wanted, store, None)}
         faults = files.copy(needed, FolderStore(folder / STORE_FOLDER), store)
         _require_stopped(database)
         (_replace_file if database.embedded else _replace_tables)(backup, database)
     return Outcome(len(wanted) - len(faults), len(needed) - len(faults), faults)
+
+
+def _erase_again(backup: Database, database: Database, store: Store, backed_up: Store) -> None:
+    """What was erased after the backup was made is erased in it, before any of it is put in place."""
+    erased = markers.in_store(store) | markers.in_store(backed_up)
+    with suppress(sql.exc.DatabaseError, OutageError), database.read() as connection:  # It may be damaged or empty.
+        erased |= markers.in_database(connection)
+    markers.keep(store, erased)
+    with backup.write() as connection:
+        erasure.apply_markers(connection, erased)
 
 
 @contextmanager
@@ -52,7 +64,7 @@ def _current_copy(path: Path) -> Iterator[Database]:
                 [verdict] = raw.execute("PRAGMA quick_check(1)").fetchone()
             except sqlite3.DatabaseError as error:
                 verdict = str(error)
-        with closing(Database.in_file(copy, durable=False)) as backup:
+        with closing(Database.in_file(copy)) as backup:
             if verdict == "ok":
                 with backup.read() as connection:
                     verdict = "ok" if revision_of(connection, backup) else "it is empty"

@@ -68,6 +68,8 @@ defects = view(
     optional("segment_id", Text, index=True),
     optional("address", Text),
     optional("district", Text, index=True),
+    optional("severity", Text),
+    optional("deadline_at", UtcTime),
 )
 
 decisions = view(
@@ -83,7 +85,7 @@ decision_sightings = view(  # A decision holds to the sightings that the person 
     "decision_sightings",
     key("decision", Text),
     key("sighting"),
-    required("side", Integer),  # 0 or 1 for the two sides of a split, or DISMISSED.
+    required("side", Integer),  # 0 or 1 for the two sides of a split, or else DISMISSED or JOINED.
 )
 
 rulings = view(
@@ -113,4 +115,4 @@ labelled_boxes = view(
     required("drawn", Boolean),
 )
 
-DISMISSED = -1
+DISMISSED, JOINED = -1, 2

@@ -12,6 +12,8 @@ attempts = Table(  # What the rate limits count. Each service that answers HTTP 
     required("expires_at", UtcTime, index=True),
 )
 
+key_uses = Table("key_uses", metadata, key("id", Text), required("at", UtcTime))  # By whichever service was called.
+
 # The console alone writes these two.
 credentials = Table(  # API keys, sessions and one-time sign-in links.
     "credentials",

@@ -66,6 +66,11 @@ class Network:
         found.segment[points], found.distance_m[points] = segments[hits], distances_m
         return found
 
+    def snap(self, xy_m: Floats, radius_m: float) -> tuple[Ints, Floats]:
+        """Each point's nearest segment, or -1, and how far along that it lies."""
+        segments = self.nearest(xy_m, radius_m).segment
+        return segments, np.asarray(shapely.line_locate_point(self.lines_m[segments], shapely.points(xy_m)))
+
     def within(self, west: float, south: float, east: float, north: float) -> Ints:
         """The segments whose own bounds reach into these."""
         low_lon, low_lat, high_lon, high_lat = self.bounds.T
@@ -127,6 +132,23 @@ class Network:
         pairs = KDTree(np.column_stack([distinct.real, distinct.imag])).query_pairs(SAME_NODE_M, output_type="ndarray")
         touching = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(distinct),) * 2)
         return np.asarray(csgraph.connected_components(touching, directed=False)[1][which].reshape(-1, 2))
+
+    @cached_property
+    def graph(self) -> Any:
+        """A sparse matrix of the metres between each two nodes that a segment joins."""
+        from scipy.sparse import csr_array
+
+        both_ways, lengths_m = np.vstack([self.nodes, self.nodes[:, ::-1]]), np.tile(self.length_m.clip(0.01), 2)
+        order, size = np.argsort(lengths_m), int(self.nodes.max()) + 1
+        shortest = order[np.unique(both_ways[order] @ np.array([size, 1], np.int64), return_index=True)[1]]
+        return csr_array((lengths_m[shortest], tuple(both_ways[shortest].T)), (size, size))
+
+    @cached_property
+    def components(self) -> Ints:
+        """Equal for the nodes that can reach each other."""
+        from scipy.sparse.csgraph import connected_components
+
+        return np.asarray(connected_components(self.graph)[1])
 
     @cached_property
     def importance(self) -> Floats:

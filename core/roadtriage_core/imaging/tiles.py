@@ -1,7 +1,7 @@
 """Cuts a drone frame or a large bridge photo into squares like the photos that the models were trained on."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -52,12 +52,17 @@ def grid(size_wh: tuple[int, int], share: float, overlap: float = OVERLAP) -> In
     return np.array([(x1, y1, x2, y2) for y1, y2 in spans[1] for x1, x2 in spans[0]])
 
 
-def road_by_tile(rgb: Pixels, share: float, find_road: Callable[[Pixels], Bools]) -> tuple[Bools, float]:
-    """The whole frame's mask, and the road fraction of the tile that has most: from high up, a road is thin."""
-    size_wh = (rgb.shape[1], rgb.shape[0])
-    mask, most = np.zeros(rgb.shape[:2], np.uint8), 0.0
-    for x1, y1, x2, y2 in grid(size_wh, _ROAD_TILE_SCALE * share, 0).tolist():
-        road = find_road(rgb[y1:y2, x1:x2])
-        mask[y1:y2, x1:x2] |= images.resize(road.astype(np.uint8) * 255, (x2 - x1, y2 - y1))
-        most = max(most, float(road.mean()))
-    return mask > 127, round(most, 4)
+def masks_by_tile(rgb: Pixels, share: float, find: Callable[[Pixels], Sequence[Bools]]) -> tuple[list[Bools], float]:
+    """The whole frame's masks, of which the first is the road's, and the road fraction of the tile that has most.
+
+    From high up a road is thin, so the fraction of the whole frame would say little.
+    """
+    masks: list[Pixels] = []
+    most = 0.0
+    for x1, y1, x2, y2 in grid((rgb.shape[1], rgb.shape[0]), _ROAD_TILE_SCALE * share, 0).tolist():
+        found = find(rgb[y1:y2, x1:x2])
+        masks = masks or [np.zeros(rgb.shape[:2], np.uint8) for _ in found]
+        for whole, part in zip(masks, found, strict=True):
+            whole[y1:y2, x1:x2] |= images.resize(part.astype(np.uint8) * 255, (x2 - x1, y2 - y1))
+        most = max(most, float(found[0].mean()))
+    return [mask > 127 for mask in masks], round(most, 4)

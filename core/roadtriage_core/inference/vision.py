@@ -20,6 +20,7 @@ MAX_CANDIDATES = 600
 MAX_DETECTIONS = 100
 MIN_ROAD_FRACTION = 0.03
 """A photo with less road than this fails the road check."""
+PERSON_LOGIT, PERSON_ON_ROAD_LOGIT, MAYBE_ROAD_LOGIT = -1.0, 1.0, -2.3
 ROAD_BOX_MARGIN = 0.04
 MIN_ROAD_BOX_SIDE = 0.4
 WHOLE_XYXY = (0.0, 0.0, 1.0, 1.0)
@@ -49,6 +50,20 @@ def find_road(model: Model, rgb: Pixels) -> tuple[Bools, str]:
     """The road's mask, at the model's size, and the model's version."""
     outputs, version = model.infer(model_input(rgb, model.side_px))
     return outputs[0] > 0, version
+
+
+def find_road_and_people(model: Model, rgb: Pixels, *, needs_road: bool = True) -> tuple[Bools, Bools, str]:
+    """The road's mask, the mask of what must be blurred, and the model's version.
+
+    A picture without a road can be a face, a number plate or a letter, which a model of streets does not know. So of
+    that, only what might be road stays sharp. With a model that does not look for people, only the road ever does.
+    """
+    (road_logits, *people), version = model.infer(model_input(rgb, model.side_px))
+    road = road_logits > 0
+    private = people[0] > np.where(road, PERSON_ON_ROAD_LOGIT, PERSON_LOGIT) if people else ~road
+    if needs_road and road.mean() < MIN_ROAD_FRACTION:
+        private |= road_logits < MAYBE_ROAD_LOGIT
+    return road, private, version
 
 
 def road_box(road: Bools) -> tuple[float, ...]:

@@ -16,3 +16,4 @@ class ServerSettings(BaseModel):
     proxy_hops: int = Field(0, ge=0, le=10, description="How many proxies every request passes, if none is named.")
     base_map_origins: tuple[Origin, ...] = Field((), description="Other servers that the base map's style loads from.")
     anonymous_reports_per_hour: int = Field(30, ge=0, description="From one address. 0 closes the citizen's form.")
+    mail_from: str | None = Field(None, pattern=r"^[^\r\n]+@[^\r\n]+$", description="The sender of residents' mail.")

@@ -37,8 +37,18 @@ def original_key(photo_key: str) -> str:
 
 
 def preview_key(photo_key: str) -> str:
-    """An upright JPEG without metadata: the only form in which a photo is shown."""
+    """An upright, blurred JPEG without metadata: the form in which a photo is shown. Segment writes it."""
+    return f"blurred/{photo_key[:2]}/{photo_key}.jpg"
+
+
+def unblurred_preview_key(photo_key: str) -> str:
+    """Where release 6991b9d kept its previews. They are never shown, and go once they have been made again."""
     return f"previews/{photo_key[:2]}/{photo_key}.jpg"
+
+
+def encode_preview(rgb: Pixels) -> bytes:
+    bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, PREVIEW_QUALITY])[1].tobytes()
 
 
 def _derived_folder(photo_key: str) -> str:
@@ -73,14 +83,10 @@ class Photos:
         self._caches = threading.Lock()
 
     def add(self, data: bytes, origin: Path | None = None) -> tuple[str, images.Photo]:
-        """Stores a photo and its preview, and gives its key. Raises UnreadableError before it stores anything."""
+        """Stores a photo, and gives its key. Raises UnreadableError before it stores anything."""
         key = key_of(data)
         photo = self._decode(key, data, stored=False)
-        bgr = cv2.cvtColor(photo.rgb, cv2.COLOR_RGB2BGR)
         self.store.keep(original_key(key), data, origin)
-        self.store.put(
-            preview_key(key), cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, PREVIEW_QUALITY])[1].tobytes()
-        )
         return key, photo
 
     def original(self, key: str) -> bytes:
@@ -108,10 +114,11 @@ class Photos:
             self._derived[name] = data
         return data
 
-    def remove(self, key: str) -> None:
+    def remove(self, key: str, *, keep_preview: bool = False) -> None:
         """Removes the photo and all that was derived from it."""
         derived = [name for name in self.store.keys(_derived_folder(key)) if f"/{key}" in name]
-        for name in (preview_key(key), original_key(key), *derived):
+        previews = [unblurred_preview_key(key), *([] if keep_preview else [preview_key(key)])]
+        for name in (*previews, original_key(key), *derived):
             self.store.delete(name)
         with self._caches:
             for cache in (self._decoded, self._derived):

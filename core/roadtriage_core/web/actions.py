@@ -32,6 +32,10 @@ def send(context: Context, message: Message, check: Callable[[Connection], None]
 def deliver(context: Context, logged: Sequence[Event]) -> bool:
     """Publishes the events of one commit, and waits for their stages. False means that some are still queued."""
     context.bus.publish(logged)
+    return wait_for_stages(context, logged)
+
+
+def wait_for_stages(context: Context, logged: Sequence[Event]) -> bool:
     if not logged:
         return True
     waiting = sql.select(tasks.c.stage).where(tasks.c.sequence.between(logged[0].sequence, logged[-1].sequence))

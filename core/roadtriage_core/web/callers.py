@@ -1,7 +1,7 @@
 """The dependencies that give a route its context and its caller."""
 
 from collections.abc import Awaitable, Callable
-from typing import Annotated, get_type_hints
+from typing import Annotated, get_args, get_type_hints
 
 from fastapi import Depends, Request, Security
 from fastapi.concurrency import run_in_threadpool
@@ -40,7 +40,7 @@ def _identify(context: Context, key: Key, session: SessionToken) -> Caller | Non
         return authenticate(context, session, Kind.SESSION) if session else None
     if caller := authenticate(context, key.credentials):
         return caller
-    raise Problem(401, "The API key is unknown or revoked.", headers=CHALLENGE)
+    raise Problem(401, "The API key is unknown, expired or revoked.", headers=CHALLENGE)
 
 
 def key_from_query(request: Request, context: ContextDep, api_key: str | None = None) -> None:
@@ -54,11 +54,11 @@ def key_from_query(request: Request, context: ContextDep, api_key: str | None = 
 MaybeCaller = Annotated[Caller | None, Depends(_caller)]
 
 
-def _needing(scope: Scope) -> Callable[[Caller | None], Awaitable[Caller]]:
+def _needing(scope: Scope, *others: Scope) -> Callable[[Caller | None], Awaitable[Caller]]:
     async def check(caller: MaybeCaller) -> Caller:
         if caller is None:
             raise Problem(401, "Sign in, or send an API key as `Authorization: Bearer KEY`.", headers=CHALLENGE)
-        if scope not in caller.scopes:
+        if caller.scopes.isdisjoint((scope, *others)):
             raise Problem(403, f"This needs the scope `{scope}`, which {caller.name} does not have.")
         return caller
 
@@ -69,12 +69,14 @@ Submitter = Annotated[Caller, Security(_needing(Scope.SUBMIT), scopes=[Scope.SUB
 Reader = Annotated[Caller, Security(_needing(Scope.READ), scopes=[Scope.READ])]
 Operator = Annotated[Caller, Security(_needing(Scope.OPERATE), scopes=[Scope.OPERATE])]
 Admin = Annotated[Caller, Security(_needing(Scope.ADMIN), scopes=[Scope.ADMIN])]
+OriginalsReader = Annotated[Caller, Security(_needing(Scope.ORIGINALS), scopes=[Scope.ORIGINALS])]
+CrewMember = Annotated[Caller, Security(_needing(Scope.CREW, Scope.OPERATE), scopes=[Scope.CREW])]
 
 
 async def admit(request: Request, endpoint: Callable[..., object]) -> None:
     """Makes the endpoint's own check early. FastAPI would first take in the whole upload, whoever sent it."""
     hints = get_type_hints(endpoint, include_extras=True).values()
-    for needed, scope in zip((Submitter, Reader, Operator, Admin), Scope, strict=True):
+    for needed in (Submitter, Reader, Operator, Admin, CrewMember):
         if needed in hints:
             given = request, await _context(request), await _BEARER(request), await _COOKIE(request)
-            await _needing(scope)(await run_in_threadpool(_caller, *given))
+            await get_args(needed)[1].dependency(await run_in_threadpool(_caller, *given))

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from roadtriage_core.errors import OutageError, UserError
+from roadtriage_core.web.wording import in_plain_words
 
 RETRY_OUTAGE_S = 5
 
@@ -47,7 +48,7 @@ def as_problem(error: Exception) -> Problem:
         case RequestValidationError():
             first = error.errors()[0]
             field = ".".join(map(str, first["loc"][1:])) if first["type"] != "json_invalid" else ""
-            return Problem(422, f"{field or 'The body'}: {first['msg'].removeprefix('Value error, ')}", field or None)
+            return Problem(422, f"{field or 'The body'}: {in_plain_words(first)}", field or None)
         case OutageError():  # Its own text names servers and folders, so it goes to the log alone.
             detail = "The server is busy, or its database or photo store is not answering. Try again shortly."
             return Problem(503, detail, headers={"Retry-After": str(RETRY_OUTAGE_S)})

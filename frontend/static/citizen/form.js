@@ -1,24 +1,20 @@
-// The citizen's form.
+// The resident's form.
 import { chosenPosition, PositionPicker, usePosition } from "../map/picker.js";
-import { call, query, useLoad } from "../shared/api.js";
+import { query, useLoad } from "../shared/api.js";
 import { config } from "../shared/config.js";
-import { fault, Field, Form, Tick } from "../shared/forms.js";
+import { parseCoordinates } from "../shared/coordinates.js";
+import { Field, FieldError, Form, Tick } from "../shared/forms.js";
 import { Icon } from "../shared/icons.js";
-import { html, useState } from "../shared/view.js";
-import { Card, Dot, Empty } from "../shared/widgets.js";
-import { count, day, distance, label } from "../shared/words.js";
+import { say } from "../shared/say.js";
+import { html, useLayoutEffect, useState } from "../shared/view.js";
+import { Card, Empty } from "../shared/widgets.js";
+import { day, distance } from "../shared/words.js";
+import { draft, forget, keep } from "./draft.js";
 import { show } from "./frame.js";
+import { sendReport } from "./sending.js";
 
-const MAX_PHOTO_MB = 25;
 const MOST_LISTED = 5;
-const KINDS = {
-  pothole: "A pothole",
-  longitudinal_crack: "A crack",
-  alligator_crack: "A patch of many cracks",
-  concrete_crack: "A crack in a bridge",
-};
-// Sending again after a lost answer makes no second report.
-const IDEMPOTENCY_KEY = crypto.getRandomValues(new Uint32Array(6)).join("-");
+const KINDS = ["pothole", "longitudinal_crack", "alligator_crack", "concrete_crack"];
 
 function PhotoStep({ photo, onPhoto }) {
   const [preview, setPreview] = useState(null);
@@ -28,32 +24,41 @@ function PhotoStep({ photo, onPhoto }) {
     setPreview(file && URL.createObjectURL(file));
     onPhoto(file);
   }
-  return html`<${Card} title="1. Add a photo"
-    about="Stay out of the traffic. Show the damage with some road around it.">
+  function remove(event) {
+    const input = event.target.form.elements.photo;
+    input.value = "";
+    choose({ target: input });
+  }
+  return html`<${Card} title=${say("form.photo")} about=${say("form.photo.about")}>
     <label class="dropzone">
       ${preview ? html`<img src=${preview} alt="" onError=${() => setPreview(null)} />`
         : html`<${Icon} name="camera" />`}
-      <strong>${photo ? "Change the photo" : "Take or choose a photo"}</strong>
-      <small>${photo?.name ?? "You can also report without one."}</small>
+      <strong>${say(photo ? "form.photo.change" : "form.photo.choose")}</strong>
+      <small>${photo?.name ?? say("form.photo.optional")}</small>
       <input class="unseen" type="file" name="photo" accept="image/*,.heic" onChange=${choose} />
     </label>
+    <${FieldError} name="photo" />
+    ${photo && html`<button type="button" onClick=${remove}>${say("form.photo.remove")}</button>`}
   <//>`;
 }
 
 function Nearby({ known }) {
-  if (!known.length) return html`<small>No damage is known near this pin.</small>`;
-  return html`<div class="alert info stack">
-    <strong>We already know of ${count(known.length, "defect")} nearby</strong>
-    <ul>
-      ${known.slice(0, MOST_LISTED).map(
-        (defect) => html`<li>
-        <${Dot} name=${defect.damage_class} />
-          ${label(defect.damage_class)}, ${distance(defect.distance_m)} away, reported ${day(defect.first_reported_at)}
-      </li>`,
-      )}
-    </ul>
-    <p>If yours is one of them, it is on the list. You can still send your report to follow the repair.</p>
-  </div>`;
+  if (!known.length) return html`<small>${say("form.nearby.none")}</small>`;
+  const listed = known.slice(0, MOST_LISTED);
+  const about = (defect) => say("form.nearby.item", {
+    kind: say(`kind.${defect.damage_class}`),
+    distance: distance(defect.distance_m),
+    day: day(defect.first_reported_at),
+  });
+  return html`<fieldset class="alert info">
+    <legend class="unseen">${say("form.nearby")}</legend>
+    <p><strong>${say("form.nearby")}.</strong> ${say("form.nearby.about")}</p>
+    ${listed.map((defect) => html`<${Tick} key=${defect.id} type="radio" name="same_as" value=${defect.id}
+      defaultChecked=${draft.same_as === defect.id} hint=${[about(defect), defect.address].filter(Boolean).join(" · ")}>
+      ${say("form.nearby.same")}<//>`)}
+    <${Tick} type="radio" name="same_as" value=""
+      defaultChecked=${!listed.some(({ id }) => id === draft.same_as)}>${say("form.nearby.other")}<//>
+  </fieldset>`;
 }
 
 function PlaceStep({ position, photo }) {
@@ -63,77 +68,71 @@ function PlaceStep({ position, photo }) {
   function locate() {
     const found = ({ coords }) => {
       position.set({ lat: coords.latitude, lon: coords.longitude, accuracy_m: coords.accuracy }, true);
-      setNews(`Found you to within ${distance(coords.accuracy)}. Move the pin if the damage is somewhere else.`);
+      setNews(say("form.locate.found", { distance: distance(coords.accuracy) }));
     };
-    setNews("Looking for your position…");
-    navigator.geolocation.getCurrentPosition(
-      found,
-      () => setNews("Your device gave no position. Tap the map, or type the coordinates."),
-      {
-        enableHighAccuracy: true,
-        timeout: 20_000,
-      },
-    );
+    setNews(say("form.locate.looking"));
+    const failed = () => setNews(say("form.locate.failed"));
+    navigator.geolocation.getCurrentPosition(found, failed, { enableHighAccuracy: true, timeout: 20_000 });
   }
-  return html`<${Card} title="2. Confirm the place" about="Use your position, tap the map or type the coordinates.">
-    <button type="button" onClick=${locate}><${Icon} name="locate" />Use my position</button>
+  return html`<${Card} title=${say("form.place")} about=${say("form.place.about")}>
+    <button type="button" onClick=${locate}><${Icon} name="locate" />${say("form.locate")}</button>
     <small role="status">${news}</small>
     <${PositionPicker} position=${position} known=${known} />
-    ${photo && !position.text && html`<${Tick} name="from_photo" hint="Many phones leave it out, so a pin is safer.">
-      Use the position saved in the photo<//>`}
+    ${photo && !position.text && html`<${Tick} name="from_photo" hint=${say("form.from_photo.hint")}>
+      ${say("form.from_photo")}<//>`}
     <div role="status">${known && html`<${Nearby} known=${known} />`}</div>
   <//>`;
 }
 
+const Typed = ({ name, ...attributes }) =>
+  html`<${Field} text=${say(`form.${name}`)} name=${name} defaultValue=${draft[name]} ...${attributes} />`;
+
 const DetailStep = () =>
-  html`<${Card} title="3. Tell us more">
+  html`<${Card} title=${say("form.more")}>
     <fieldset class="tiles">
-      <legend>What is it?</legend>
-      ${Object.entries(KINDS).map(
-        ([value, text]) =>
-          html`<${Tick} type="radio" name="damage_class"
-            value=${value} defaultChecked=${value === "pothole"}>${text}<//>`,
-      )}
+      <legend>${say("form.kind")}</legend>
+      ${KINDS.map((kind) => html`<${Tick} type="radio" name="damage_class" value=${kind}
+        defaultChecked=${kind === (draft.damage_class ?? KINDS[0])}>${say(`kind.${kind}`)}<//>`)}
     </fieldset>
-    <${Field} as="textarea" text="Description (optional)" name="description" rows="3" dir="auto" />
-    <details>
-      <summary>Add contact details (optional)</summary>
+    <${Typed} as="textarea" name="description" rows="3" dir="auto" />
+    <details open=${Boolean(draft.name || draft.email || draft.phone) || undefined}>
+      <summary>${say("form.contact")}</summary>
       <div class="stack">
-        <${Field} text="Name" name="name" autocomplete="name" />
-        <${Field} text="Email" name="email" inputmode="email" autocomplete="email" />
-        <${Field} text="Phone" name="phone" type="tel" autocomplete="tel" />
+        <${Typed} name="name" autocomplete="name" />
+        <${Typed} name="email" hint=${config.sends_mail && say("form.email.hint")} inputmode="email" autocomplete="email" />
+        <${Typed} name="phone" type="tel" autocomplete="tel" />
       </div>
     </details>
-    <small>Your photo, words and contact details are never shown to the public.</small>
+    <small>${say("form.private")}</small>
   <//>`;
 
-function ReportPage() {
+// A phone's keyboard offers Enter in every field, long before the report is finished.
+const ignoreEnter = (event) => event.key === "Enter" && event.target.matches("input") && event.preventDefault();
+const keepTyped = ({ target }) => target.name && !["photo", "from_photo"].includes(target.name) && keep({ [target.name]: target.value });
+
+function ReportForm() {
   const [photo, setPhoto] = useState();
-  const position = usePosition();
-  async function send(data) {
-    if (photo?.size > MAX_PHOTO_MB * 1e6)
-      throw fault("photo", `The photo is larger than ${MAX_PHOTO_MB} MB. Choose a smaller one.`);
+  const position = usePosition(parseCoordinates(draft.coordinates ?? ""));
+  useLayoutEffect(() => keep({ coordinates: position.text }), [position.text]);
+  function send(data) {
     const place = data.has("from_photo") ? {} : { ...position.place, ...chosenPosition(data) };
     const asset = data.get("damage_class") === "concrete_crack" ? "bridge" : "road";
-    for (const name of ["coordinates", "from_photo", ...(photo ? [] : ["photo"])]) data.delete(name);
-    for (const [name, value] of Object.entries({ ...place, asset, idempotency_key: IDEMPOTENCY_KEY }))
-      data.set(name, value);
-    const { token } = await call("POST", "intake/citizen-reports", data);
-    location.replace(`/report/status#${token}`);
+    for (const name of ["coordinates", "from_photo", ...(data.get("same_as") ? [] : ["same_as"])]) data.delete(name);
+    for (const [name, value] of Object.entries({ ...place, asset, draft_key: draft.draft_key })) data.set(name, value);
+    return sendReport(data, forget);
   }
-  return html`<h1>Report road damage</h1>
-    ${
-      config.form_is_open
-        ? html`<p class="lead">
-          It takes a minute, and you get a private link to follow the repair. If someone is in danger, call the emergency services.</p>
-        <${Form} submit="Send report" onSubmit=${send}>
-          <${PhotoStep} photo=${photo} onPhoto=${setPhoto} />
-          <${PlaceStep} position=${position} photo=${photo} />
-          <${DetailStep} />
-        <//>`
-        : html`<${Empty} icon="close" title="This form is closed">
-          Please report the damage to your road authority directly.<//>`
-    }`;
+  return html`<p class="lead">${say("form.lead")}</p>
+    <div onkeydown=${ignoreEnter} oninput=${keepTyped}><${Form} submit=${say("form.send")} onSubmit=${send}>
+      <${PhotoStep} photo=${photo} onPhoto=${setPhoto} />
+      <${PlaceStep} position=${position} photo=${photo} />
+      <${DetailStep} />
+    <//></div>`;
 }
 
-show(ReportPage);
+const ReportPage = () =>
+  html`<h1>${say("form.title")}</h1>
+    ${config.form_is_open
+      ? html`<${ReportForm} />`
+      : html`<${Empty} icon="close" title=${say("form.closed")}>${say("form.closed.about")}<//>`}`;
+
+show(ReportPage, say("city.unnamed"));

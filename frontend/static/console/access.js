@@ -4,7 +4,7 @@ import { config } from "../shared/config.js";
 import { Ask, Choice, Copyable, Field, Tick } from "../shared/forms.js";
 import { html, useState } from "../shared/view.js";
 import { Badge, Card, Dialog, Heading, Table } from "../shared/widgets.js";
-import { day, moment } from "../shared/words.js";
+import { cityTime, day, daysAfter, moment, today } from "../shared/words.js";
 import { Waiting } from "./listing.js";
 import { act, attempt, useLive } from "./live.js";
 
@@ -12,7 +12,9 @@ const SCOPES = {
   submit: "Send reports.",
   read: "See defects, photos and the history.",
   operate: "Also review, import, plan and close.",
-  admin: "Also manage accounts, keys and webhooks.",
+  admin: "Also manage accounts, keys, webhooks and retention.",
+  originals: "See photos without the blur. Each look is in the history.",
+  crew: "See and record the stops of their own crew, on a phone.",
 };
 
 const Scopes = ({ chosen }) =>
@@ -62,15 +64,23 @@ function Accounts() {
 }
 
 function Keys({ reveal }) {
-  const make = async (data) =>
-    reveal({ text: "API key", value: (await act("The key is made.", "POST", "keys", withScopes(data))).token });
+  async function make(data) {
+    const expires_at = data.get("expires_at") ? cityTime(`${data.get("expires_at")}T00:00`) : null;
+    reveal({ text: "API key", value: (await act("The key is made.", "POST", "keys", { ...withScopes(data), expires_at })).token });
+  }
+  const columns = {
+    ...HOLDER,
+    Expires: ({ expires_at: at }) => (at && new Date(at) < new Date() ? html`<${Badge} name="expired" />` : (day(at) ?? "Never")),
+    "Last used": (key) => moment(key.last_used_at) ?? "Never",
+  };
   const actions = (key) => html`<${Remove} verb="Revoke" what="the key of ${key.name}" where=${path`keys/${key.id}`}>
     Whatever uses it is refused from now on, and sessions that were opened with it end.
   <//>`;
   return html`<${Register} title="API keys"
-    about="For REST, gRPC and Open311." where="keys" columns=${HOLDER} actions=${actions}>
+    about="For REST, gRPC and Open311." where="keys" columns=${columns} actions=${actions}>
     <${Ask} text="Make a key…" title="Make an API key" submit="Make key" onSubmit=${make}>
       <${Field} text="Name" hint="Who or what will use it" name="name" autocomplete="off" required />
+      <${Field} text="Expires on (optional)" type="date" name="expires_at" min=${daysAfter(today(), 1)} />
       <${Scopes} chosen=${["submit"]} />
     <//>
   <//>`;

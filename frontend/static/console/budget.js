@@ -7,7 +7,7 @@ import { Alert, Card, Facts, Table } from "../shared/widgets.js";
 import { number } from "../shared/words.js";
 import { useLive } from "./live.js";
 import { NumberInput, readNumber } from "./numbers.js";
-import { store } from "./store.js";
+import { store } from "../shared/store.js";
 
 const MOST_LISTED = 500;
 const budget = store(null);

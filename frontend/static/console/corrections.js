@@ -1,4 +1,5 @@
 // What an operator can decide about a defect.
+import { apartM, boundsAround } from "../map/frame.js";
 import { chosenPosition, PositionPicker, usePosition } from "../map/picker.js";
 import { path } from "../shared/api.js";
 import { Ask, Choice, fault, Field, Options, Tick } from "../shared/forms.js";
@@ -9,7 +10,6 @@ import { attempt, decision, knownVersion, useLive } from "./live.js";
 
 const MERGE_REACH_M = 100;
 const MOST_CANDIDATES = 12;
-const DEGREE_M = 111_195;
 const OUTCOMES = {
   repaired: "Damage photographed here afterwards is a recurrence.",
   duplicate: "It is being dealt with elsewhere.",
@@ -26,8 +26,8 @@ export const DoneAt = () =>
   html`<${Field} text="Repaired at" hint="Leave it empty for now." type="datetime-local" name="at" />`;
 export const doneAt = (data) => (data.get("at") ? cityTime(data.get("at")) : null);
 
-export function PinFields({ start }) {
-  return html`<${PositionPicker} position=${usePosition(start)} />`;
+export function PinFields({ start, candidates }) {
+  return html`<${PositionPicker} position=${usePosition(start)} candidates=${candidates} />`;
 }
 
 const Close = ({ defect }) =>
@@ -44,6 +44,26 @@ const Reclassify = ({ defect }) =>
       <${Options} names=${CLASSES} chosen=${defect.damage_class} /><//>
   <//>`;
 
+const SEVERITIES = {
+  low: "It counts for less than others of its class.",
+  medium: "It counts as others of its class do.",
+  high: "It counts for more.",
+  emergency: "It goes first, and has a deadline of its own.",
+};
+
+function Assess({ defect }) {
+  const assess = (data, seen) =>
+    decide("The severity is set.", seen, "assess", {
+      severity: data.get("severity"),
+      deadline_at: data.get("deadline_at") ? cityTime(data.get("deadline_at")) : null,
+    });
+  return html`<${Ask} text="Severity…" title="How bad is it?" submit="Set severity" seen=${defect} onSubmit=${assess}>
+    <${Choice} legend="Severity" name="severity" hints=${SEVERITIES} chosen=${[defect.severity ?? "medium"]} />
+    <${Field} text="Deadline (optional)" hint="An emergency's is in 24 hours unless you set one."
+      type="datetime-local" name="deadline_at" />
+  <//>`;
+}
+
 const Move = ({ defect }) =>
   html`<${Ask} text="Move pin…" title="Move the pin" submit="Move pin"
     seen=${defect} onSubmit=${(data, seen) => decide("The pin is moved.", seen, "move", chosenPosition(data))}>
@@ -51,20 +71,16 @@ const Move = ({ defect }) =>
   <//>`;
 
 function Neighbours({ defect }) {
-  const squeeze = Math.cos((defect.lat * Math.PI) / 180);
-  const [across, up] = [MERGE_REACH_M / DEGREE_M / squeeze, MERGE_REACH_M / DEGREE_M];
-  const { data, error } = useLive(
-    `defects?limit=500&bbox=${[defect.lon - across, defect.lat - up, defect.lon + across, defect.lat + up]}`,
-  );
+  const { data, error } = useLive(`defects?limit=500&bbox=${boundsAround(defect, MERGE_REACH_M)}`);
   if (!data) return html`<${Waiting} error=${error} />`;
-  const apartM = (other) => DEGREE_M * Math.hypot(other.lat - defect.lat, (other.lon - defect.lon) * squeeze);
-  const others = data.items.filter((other) => other.id !== defect.id).sort((one, other) => apartM(one) - apartM(other));
+  const others = data.items.filter((other) => other.id !== defect.id)
+    .sort((one, other) => apartM(defect, one) - apartM(defect, other));
   return html`<fieldset>
     <legend>${others.length ? "The nearest open defects" : `No other open defect is within ${MERGE_REACH_M} m.`}</legend>
     ${others.slice(0, MOST_CANDIDATES).map(
       (other) => html`<${Tick} key=${other.id} type="radio" name="near_id" value=${other.id}
       hint="${other.id} · ${count(other.report_count, "report")} since ${day(other.first_reported_at)}">
-      ${label(other.damage_class)}, ${distance(apartM(other))} away
+      ${label(other.damage_class)}, ${distance(apartM(defect, other))} away
     <//>`,
     )}
   </fieldset>`;
@@ -86,7 +102,7 @@ export const Corrections = ({ defect }) =>
   html`<div class="actions">
     ${
       defect.state === "open"
-        ? html`<${Close} defect=${defect} /><${Reclassify} defect=${defect} />
+        ? html`<${Close} defect=${defect} /><${Assess} defect=${defect} /><${Reclassify} defect=${defect} />
           <${Move} defect=${defect} /><${Merge} defect=${defect} />`
         : html`<button onClick=${attempt(() => decide("The defect is open again.", defect, "reopen"))}>Reopen</button>`
     }

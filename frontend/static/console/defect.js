@@ -2,9 +2,10 @@
 import { DefectDetail } from "../shared/reports.js";
 import { link } from "../shared/route.js";
 import { html } from "../shared/view.js";
-import { moment, number } from "../shared/words.js";
+import { label, moment, number, whereabouts } from "../shared/words.js";
 import { Corrections, DismissSighting, Split } from "./corrections.js";
 import { Timeline } from "./history.js";
+import { PlaceHold } from "./holds.js";
 import { may } from "./live.js";
 import { ReportActions } from "./reports.js";
 
@@ -12,6 +13,8 @@ export function DefectPanel({ defect }) {
   const facts = {
     "Work order":
       defect.work_order_id && html`<a href=${link("orders", defect.work_order_id)}>${defect.work_order_id}</a>`,
+    Severity: defect.severity && label(defect.severity),
+    Deadline: moment(defect.deadline_at),
     Closed: moment(defect.closed_at),
     Length: defect.length_m && `${number(defect.length_m, 1)} m`,
     Area: defect.area_m2 && `${number(defect.area_m2)} m²`,
@@ -29,5 +32,9 @@ export function DefectPanel({ defect }) {
       }
       ${may("operate") && defect.state !== "withdrawn" && html`<${Corrections} defect=${defect} />`}
     <//>
-    <div class="detail"><h2>History</h2><${Timeline} entries=${defect.history} /></div>`;
+    <div class="detail"><h2>History</h2><${Timeline} entries=${defect.history} />
+      <div class="actions small">
+        <a class="button" href=${link("oversight", "place", [defect.lat, defect.lon], whereabouts(defect))}>The history of this place</a>
+        ${may("operate") && html`<${PlaceHold} on=${{ defect_id: defect.id }} />`}
+      </div></div>`;
 }

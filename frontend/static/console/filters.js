@@ -6,9 +6,10 @@ import { routeQuery, setRouteQuery } from "../shared/route.js";
 import { html } from "../shared/view.js";
 import { Dot } from "../shared/widgets.js";
 import { CLASSES, label } from "../shared/words.js";
+import { useLive } from "./live.js";
 
 const STATES = ["open", "repaired", "duplicate", "not_ours", "no_action", "dismissed"];
-export const UNFILTERED = { damage_class: [], state: "open", verified: "", since: "", until: "", bbox: "" };
+export const UNFILTERED = { damage_class: [], state: "open", verified: "", since: "", until: "", bbox: "", district: "" };
 
 /** They live in the address, so that a view can be shared, and the page is drawn again when that changes. */
 export const filters = {
@@ -23,6 +24,19 @@ export const filters = {
 export const filtersSet = (chosen) =>
   Object.keys(chosen).filter((name) => String(chosen[name]) !== String(UNFILTERED[name])).length;
 export const filterQueryNow = () => query(filters.get());
+
+export const districtQueryNow = () => query({ district: filters.get().district });
+
+/** There is none until the city has loaded its districts. */
+export function DistrictFilter() {
+  const districts = useLive("districts").data;
+  const chosen = filters.get().district;
+  return districts?.length > 0 && html`<${Field} as="select" text="District"
+    onChange=${({ target }) => filters.set({ ...filters.get(), district: target.value })}>
+    ${["", ...districts.map(({ name }) => name)].map((name) =>
+      html`<option value=${name} selected=${name === chosen}>${name || "The whole city"}</option>`)}
+  <//>`;
+}
 
 /** `view` is a ref to the bounds that the map shows, if there is a map. */
 export function Filters({ view }) {
@@ -43,6 +57,7 @@ export function Filters({ view }) {
               <${Dot} name=${name} />${label(name)}<//>`,
         )}
       </fieldset>
+      <${DistrictFilter} />
       <${Field} as="select" text="Status" ...${bound("state")}><${Options} names=${STATES} /><//>
       <${Field} as="select" text="Evidence" ...${bound("verified")}>
         <option value="">Any</option><option value="true">

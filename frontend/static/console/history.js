@@ -9,6 +9,7 @@ import { attempt, may, undo, useLive } from "./live.js";
 
 const PAGE = 25;
 const VIEW_OF = { d: "defects", w: "orders" };
+const NOUNS = { defects: "Defect", orders: "Work order" };
 
 const Undo = ({ entry }) =>
   entry.undone
@@ -22,7 +23,7 @@ const deed = (entry) => html`<strong>${label(entry.action)}</strong> ${entry.det
 
 function subject({ subject_id: id }) {
   const view = VIEW_OF[/^([a-z])-[0-9a-f]+$/.exec(id)?.[1]];
-  return view ? html`<a href=${link(view, id)}>${id}</a>` : id;
+  return view ? html`<a href=${link(view, id)}>${NOUNS[view]} ${id}</a>` : id;
 }
 
 export const Timeline = ({ entries }) =>

@@ -1,6 +1,6 @@
 // Keeps what is shown current: every view loads again when the server's cursor moves or the operator acts.
 import { call, useLoad } from "../shared/api.js";
-import { store } from "./store.js";
+import { store } from "../shared/store.js";
 
 const POLL_MS = 2000;
 const TOAST_MS = 10_000;

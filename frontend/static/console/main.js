@@ -1,20 +1,23 @@
 // The operator's console: the bar at the top, and the view that the address names.
 import { call } from "../shared/api.js";
+import { config } from "../shared/config.js";
 import { Field, Form } from "../shared/forms.js";
 import { link, useRoute } from "../shared/route.js";
 import { html, render, useEffect, useErrorBoundary, useState } from "../shared/view.js";
 import { Alert, Brand, Dialog, Tabs } from "../shared/widgets.js";
 import { number } from "../shared/words.js";
 import { AccessView, NewPassword } from "./access.js";
+import { CityView, FirstSteps } from "./city.js";
 import { DropTarget, ImportView } from "./import.js";
 import { act, attempt, may, server, session, toast, toSignIn, undo, useLive, watch } from "./live.js";
 import { MapView } from "./map-view.js";
 import { OrdersView } from "./orders.js";
 import { OversightView } from "./oversight.js";
 import { PolicyView } from "./policy.js";
+import { PrivacyView } from "./privacy.js";
 import { ReportsView } from "./reports.js";
 import { flaggedCount, ReviewView } from "./review.js";
-import { ChangeZone, ZoneQuestion } from "./zone.js";
+import { Search } from "./search.js";
 
 // The first also shows every route that is not named here.
 const SECTIONS = [
@@ -25,6 +28,8 @@ const SECTIONS = [
   { name: "import", text: "Import", View: ImportView, scope: "operate" },
   { name: "policy", text: "Policy", View: PolicyView, scope: "read" },
   { name: "oversight", text: "Oversight", View: OversightView, scope: "read" },
+  { name: "city", text: "City", View: CityView, scope: "operate" },
+  { name: "privacy", text: "Privacy", View: PrivacyView, scope: "operate" },
   { name: "access", text: "Access", View: AccessView, scope: "admin" },
 ];
 const COUNT_REVIEW_AFTER_MS = 2500; // It is costly on a large archive, and the map comes first.
@@ -43,7 +48,7 @@ function Me() {
         <button onClick=${attempt(() => call("DELETE", "session").then(toSignIn))}>Sign out</button>
         <a class="button" href="/report" target="_blank">Open the citizen's form</a>
       </div>
-      <${ChangeZone} />
+      <p>Times are in ${config.timezone}.</p>
       <details>
         <summary>Change my password</summary>
         <${Form} submit="Change password" onSubmit=${changePassword}>
@@ -73,8 +78,8 @@ function Bar({ sections, current }) {
     current: name === current,
     count: name === "review" && size && flaggedCount(size),
   });
-  return html`<header class="bar"><${Brand} />
-    <${Tabs} look="sections" name="Sections" tabs=${sections.map(tab)} /><${Pulse} /><${Me} /></header>`;
+  return html`<header class="bar full"><${Brand} />
+    <${Tabs} look="sections" name="Sections" tabs=${sections.map(tab)} /><${Search} /><${Pulse} /><${Me} /></header>`;
 }
 
 function Toast() {
@@ -98,7 +103,7 @@ function Console() {
   const { name, text, View } = sections.find((section) => section.name === route[0]) ?? SECTIONS[0];
   useEffect(() => void (document.title = `${text} · roadtriage`), [text]);
   return html`<${Bar} sections=${sections} current=${name} />
-    ${may("admin") && html`<${ZoneQuestion} />`}
+    ${may("admin") && html`<${FirstSteps} />`}
     <${Section} key=${name} View=${View} route=${route} />
     <${Toast} />
     ${may("operate") && html`<${DropTarget} />`}`;
@@ -107,7 +112,9 @@ function Console() {
 const page = document.getElementById("page");
 try {
   session.set(await call("GET", "session"));
-  if (session.get()) {
+  if (session.get() && may("crew") && !may("read")) {
+    location.replace("/crew");
+  } else if (session.get()) {
     watch();
     render(html`<${Console} />`, page);
   } else {

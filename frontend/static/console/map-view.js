@@ -1,10 +1,10 @@
 // The live map, with a list, a cluster or a defect beside it.
 import { boundsOf, MapFrame } from "../map/frame.js";
 import { homeBounds, RankedLayers } from "../map/ranked.js";
-import { call, path } from "../shared/api.js";
+import { call, path, query } from "../shared/api.js";
 import { ClusterDetail, ClusterRow, DefectRow } from "../shared/ranking.js";
 import { link } from "../shared/route.js";
-import { html, useMemo, useRef } from "../shared/view.js";
+import { html, useMemo, useRef, useState } from "../shared/view.js";
 import { Back, Empty, Facts, Heading, Tabs } from "../shared/widgets.js";
 import { day, number } from "../shared/words.js";
 import { DefectPanel } from "./defect.js";
@@ -12,6 +12,8 @@ import { Filters, filters, filtersSet, filterQueryNow } from "./filters.js";
 import { Listing, rows, Waiting } from "./listing.js";
 import { may, useLive } from "./live.js";
 import { SendCrew } from "./orders.js";
+import { boundsOfPlace, PlacePanel } from "./search.js";
+import { selection, SelectionPanel, toggle } from "./selection.js";
 
 const LISTS = { clusters: "Clusters", defects: "Defects", lone: "Lone potholes", overdue: "Overdue" };
 
@@ -69,7 +71,8 @@ function Lists({ kind, totals, clusters, filterQuery, view }) {
           "Total priority": number(totals.priority, 1),
         };
   return html`<div class="detail">
-      <${Heading}>Where to send crews<//>
+      <div class="spread"><${Heading}>Where to send crews<//>
+        ${may("operate") && html`<a href=${link("select")}>Choose defects</a>`}</div>
       <${Facts} look="figures" items=${figures} />
       <${Filters} view=${view} />
     </div>
@@ -78,7 +81,12 @@ function Lists({ kind, totals, clusters, filterQuery, view }) {
     <${List} key=${name} name=${name} filterQuery=${filterQuery} highest=${clusters?.[0]?.priority ?? Infinity} />`;
 }
 
-export function MapView({ route: [kind, named] }) {
+export function MapView({ route }) {
+  const [kind, named] = route;
+  const place = kind === "place" && boundsOfPlace(named);
+  const selected = selection.use();
+  const selecting = kind === "select" && may("operate");
+  const [inView, setInView] = useState("");
   const id = kind === "clusters" || kind === "defects" ? named : undefined;
   const filterQuery = filterQueryNow();
   const view = useRef();
@@ -90,15 +98,19 @@ export function MapView({ route: [kind, named] }) {
   const [cluster, defect] = kind === "clusters" ? [chosen.data] : [undefined, chosen.data];
 
   // The map moves when the operator chooses something, and never because the data changed.
-  const { bbox } = filters.get();
+  const { bbox, district } = filters.get();
   const bounds = useMemo(() => {
+    if (place) return place;
+    if (selecting) return null;
     if (id) return boundsOf(cluster?.defects ?? (defect ? [defect] : []));
     return bbox ? bbox.split(",").map(Number) : homeBounds(clusters ?? []);
-  }, [id, chosen.data?.id, bbox, !clusters?.length]);
+  }, [named, selecting, chosen.data?.id, bbox, overview.data && district, !clusters?.length]);
 
   return html`<main class="workspace">
     <div class="panel" key=${id}>
-      ${!id && html`<${Lists} kind=${kind} totals=${shown} clusters=${clusters} filterQuery=${filterQuery} view=${view} />`}
+      ${place && html`<${PlacePanel} route=${route} />`}
+      ${selecting && html`<${SelectionPanel} filterQuery=${query({ ...filters.get(), state: "open", bbox: inView })} />`}
+      ${!id && !place && !selecting && html`<${Lists} kind=${kind} totals=${shown} clusters=${clusters} filterQuery=${filterQuery} view=${view} />`}
       ${
         cluster &&
         html`<${ClusterDetail} cluster=${cluster} defects=${cluster.defects}>
@@ -113,7 +125,8 @@ export function MapView({ route: [kind, named] }) {
       ${(map) =>
         clusters &&
         html`<${RankedLayers} map=${map} clusters=${clusters} loadDetail=${loadDetail}
-        clusterId=${cluster?.id ?? defect?.cluster_id} defect=${defect} onView=${(seen) => (view.current = seen)} />`}
+        clusterId=${cluster?.id ?? defect?.cluster_id} defect=${defect} selected=${selecting && selected} onSelect=${toggle}
+        onView=${(seen) => setInView(String((view.current = seen)))} />`}
     <//>
   </main>`;
 }

@@ -1,19 +1,21 @@
 // Answering for the work: totals, waiting time, exports and the history.
-import { API, query, request } from "../shared/api.js";
+import { API, download, query } from "../shared/api.js";
 import { Icon } from "../shared/icons.js";
+import { link } from "../shared/route.js";
 import { html, useState } from "../shared/view.js";
-import { Badge, Card, Facts, Heading, Table } from "../shared/widgets.js";
-import { count, label, number } from "../shared/words.js";
+import { Badge, Card, Facts, Heading, Table, Tabs } from "../shared/widgets.js";
+import { count, days, label, number } from "../shared/words.js";
+import { DistrictReport } from "./district-report.js";
 import { filterQueryNow, filters, filtersSet } from "./filters.js";
 import { History } from "./history.js";
 import { Waiting } from "./listing.js";
 import { attempt, tell, useLive } from "./live.js";
+import { PlaceHistory } from "./place-history.js";
 
 const AREAS_AT_FIRST = 8;
 const FILTERED_EXPORTS = ["defects.geojson", "clusters.geojson", "roadtriage.gpkg", "defects.csv", "clusters.csv"];
 const WHOLE_EXPORTS = ["reports.csv", "history.csv"];
 
-const days = (value) => (value === null ? "–" : count(Math.round(value), "day"));
 
 const Breakdown = ({ counts, total }) =>
   html`<table class="breakdown">
@@ -38,6 +40,7 @@ const Totals = ({ totals, waiting }) =>
     "Waiting for a crew": number(totals.open_in_clusters),
     "With a crew": number(totals.open_in_work_orders),
     Repaired: number(totals.defects_by_state.repaired),
+    "Said to be still broken": number(totals.disputed_repairs),
     "Median wait so far": days(waiting.open.median_days),
     "Median time to repair": days(waiting.repaired.median_days),
   }} />
@@ -70,44 +73,53 @@ function Areas({ areas }) {
   <//>`;
 }
 
-/** Not a plain link, which would hide the server's reason when there are no labels yet. */
-async function saveLabels() {
+function saveLabels() {
   tell("Packing the labels…");
-  const href = URL.createObjectURL(await (await request("GET", "exports/labels.zip")).blob());
-  Object.assign(document.createElement("a"), { href, download: "labels.zip" }).click();
-  URL.revokeObjectURL(href);
+  return download("labels.zip", "GET", "exports/labels.zip");
 }
 
 function Exports() {
   const filterQuery = filterQueryNow();
-  const download = (suffix) => (name) =>
+  const fileLink = (suffix) => (name) =>
     html`<a class="button" href="${API}/exports/${name}${suffix}" download><${Icon} name="download" />${name}</a>`;
   return html`<${Card} title="Exports">
     <small>${filtersSet(filters.get()) ? "What passes the map's filters, of which some are on."
       : "The open defects and their clusters. The map's filters apply."}</small>
-    <div class="actions">${FILTERED_EXPORTS.map(download(`?${filterQuery}`))}</div>
+    <div class="actions">${FILTERED_EXPORTS.map(fileLink(`?${filterQuery}`))}</div>
     <small>Every report, the whole history, and people's decisions as training labels.</small>
     <div class="actions">
-      ${WHOLE_EXPORTS.map(download(""))}
+      ${WHOLE_EXPORTS.map(fileLink(""))}
       <button onClick=${attempt(saveLabels)}><${Icon} name="download" />labels.zip</button>
     </div>
   <//>`;
 }
 
-export function OversightView() {
+function Overview() {
   const [totals, waiting] = [useLive("totals"), useLive("waiting")];
-  return html`<main class="sheet">
-    <header>
-      <${Heading}>Oversight<//>
-      ${totals.data && html`<${Badge}
-        name=${totals.data.reconciled ? "totals_reconcile" : "totals_do_not_reconcile_yet"} />`}
-    </header>
-    ${
+  return html`${
       totals.data && waiting.data
-        ? html`<${Totals} totals=${totals.data} waiting=${waiting.data} /><${Areas} areas=${waiting.data.areas} />`
+        ? html`<div><${Badge} name=${totals.data.reconciled ? "totals_reconcile" : "totals_do_not_reconcile_yet"} /></div>
+          <${Totals} totals=${totals.data} waiting=${waiting.data} /><${Areas} areas=${waiting.data.areas} />`
         : html`<${Waiting} error=${totals.error ?? waiting.error} />`
     }
     <${Exports} />
-    <${History} />
+    <${History} />`;
+}
+
+const PARTS = [
+  { name: "totals", text: "Totals", View: Overview },
+  { name: "districts", text: "Districts", View: DistrictReport },
+  { name: "place", text: "History of a place", View: PlaceHistory },
+];
+
+export function OversightView({ route }) {
+  const shown = PARTS.find(({ name }) => name === route[1]) ?? PARTS[0];
+  return html`<main class="sheet">
+    <header class="screen-only">
+      <${Heading}>Oversight<//>
+      <${Tabs} look="pills" name="Oversight"
+        tabs=${PARTS.map(({ name, text }) => ({ href: link("oversight", name), text, current: name === shown.name }))} />
+    </header>
+    <${shown.View} route=${route} />
   </main>`;
 }

@@ -1,11 +1,11 @@
 // What the city cares about, how soon, and what it costs.
-import { query } from "../shared/api.js";
 import { Ask, fault, Field, Form } from "../shared/forms.js";
 import { html } from "../shared/view.js";
 import { Card, Dot, Heading, Table } from "../shared/widgets.js";
-import { CLASSES, count, day, label, number } from "../shared/words.js";
+import { CLASSES, label, number } from "../shared/words.js";
+import { LayerCard } from "./layer-files.js";
 import { Waiting } from "./listing.js";
-import { act, attempt, may, useLive } from "./live.js";
+import { act, may, useLive } from "./live.js";
 import { NumberInput, readNumber } from "./numbers.js";
 
 const BY_CLASS = { weights: "Weight", deadline_days: "Deadline in days", unit_costs: "Cost of a repair" };
@@ -16,10 +16,6 @@ const UPLIFTS = {
   max_uplift: ["Limit", "The most that each of these adds"],
   road_radius_m: ["Reach of a road", "In metres"],
   accident_radius_m: ["Reach of an accident", "In metres"],
-};
-const LAYERS = {
-  roads: "OpenStreetMap (XML or PBF) or GeoJSON, for road class and traffic.",
-  accidents: "Points, as CSV or GeoJSON.",
 };
 
 /** A field is named as `trip_cost` or `weights.pothole`. An empty one is left out. */
@@ -74,31 +70,6 @@ function PolicyForm({ policy, roadClasses }) {
   <//>`;
 }
 
-function Layer({ kind, layer }) {
-  const upload = (data) =>
-    act(
-      "The file is loaded.",
-      "PUT",
-      `layers/${kind}?${query({ name: data.get("file").name.slice(-200) })}`,
-      data.get("file"),
-    );
-  return html`<${Card} title=${label(kind)} about=${LAYERS[kind]}>
-    <p>${
-      layer
-        ? html`<strong>${layer.name}</strong>
-          <small>${count(layer.feature_count, "feature")}, ${number(layer.skipped_count)} skipped · ${day(layer.uploaded_at)} by ${layer.uploaded_by}</small>`
-        : "No file is loaded."
-    }</p>
-    <div class="actions">
-      <${Ask} text="Load ${kind}…" title="Load ${kind}" submit="Load file" onSubmit=${upload}>
-        <${Field} text="File" hint=${LAYERS[kind]} type="file" name="file" required />
-      <//>
-      ${layer && html`<button class="danger"
-        onClick=${attempt(() => act("The file is removed.", "DELETE", `layers/${kind}`))}>Remove</button>`}
-    </div>
-  <//>`;
-}
-
 export function PolicyView() {
   const { data: policy, error } = useLive("policy");
   const layers = useLive("layers").data;
@@ -118,9 +89,9 @@ export function PolicyView() {
       policy && layers
         ? html`<fieldset class="stack" disabled=${!may("operate")}>
           <${PolicyForm} key=${JSON.stringify(policy)}
-            policy=${policy} roadClasses=${layerOf("roads")?.road_classes ?? {}} />
+            policy=${policy} roadClasses=${(layerOf("roads") ?? layerOf("streets"))?.road_classes ?? {}} />
           <div class="columns">
-            ${Object.keys(LAYERS).map((kind) => html`<${Layer} kind=${kind} layer=${layerOf(kind)} />`)}</div>
+            ${["roads", "accidents"].map((kind) => html`<${LayerCard} kind=${kind} layers=${layers} />`)}</div>
         </fieldset>`
         : html`<${Waiting} error=${error} />`
     }

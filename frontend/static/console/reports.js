@@ -8,8 +8,10 @@ import { go, link } from "../shared/route.js";
 import { html, useState } from "../shared/view.js";
 import { Empty, Facts, Heading, Tabs } from "../shared/widgets.js";
 import { classesOf, label, moment } from "../shared/words.js";
+import { Blur, Original } from "./blurring.js";
 import { LabelPhoto } from "./box-editor.js";
 import { PinFields } from "./corrections.js";
+import { DistrictFilter, filters } from "./filters.js";
 import { Timeline } from "./history.js";
 import { Listing, rows, Waiting } from "./listing.js";
 import { act, attempt, decision, knownVersion, may, useLive } from "./live.js";
@@ -33,16 +35,16 @@ export const RescueAs = ({ report, onSubmit = (deed) => deed(), ...button }) =>
 export const locate = (report, data) =>
   act("The report is placed.", "PUT", path`intake/reports/${report.id}/position`, chosenPosition(data));
 
-function Address({ report }) {
-  const address = useLive(path`intake/reports/${report.id}/reporter`).data?.address;
-  return html`<${Facts} items=${{ "The address given": address }} />`;
+function Whereabouts({ report }) {
+  const reporter = useLive(path`intake/reports/${report.id}/reporter`).data;
+  return html`<${Facts} items=${{ "The address given": reporter?.address }} />
+    <${PinFields} start=${report.lat === null ? null : report} candidates=${reporter?.candidates} />`;
 }
 
 export const Locate = ({ report, onSubmit, ...button }) =>
   html`<${Ask} text="Place…" title="Place the report on the map"
     submit="Place report" onSubmit=${onSubmit} ...${button}>
-    <${Address} report=${report} />
-    <${PinFields} start=${report.lat === null ? null : report} />
+    <${Whereabouts} report=${report} />
   <//>`;
 
 /** What an imported row says beyond the report. It is loaded when it is opened. */
@@ -75,18 +77,19 @@ function Reporter({ report }) {
 }
 
 export const ReportActions = ({ report, dismiss, children }) =>
-  may("operate") &&
+  !may("operate") ? html`<div class="actions small"><${Original} report=${report} /></div>` :
   html`${report.request_state && html`<${RowDetails} report=${report} />`}<div class="actions small">
     ${children}
     ${report.status === "needs_location" &&
       html`<${Locate} report=${report} onSubmit=${(data) => locate(report, data)} />`}
-    ${report.photo_url && report.status !== "pending" && html`<${LabelPhoto} report=${report} />`}
+    ${report.photo_url && report.status !== "pending" && html`<${LabelPhoto} report=${report} /><${Blur} report=${report} />`}
     ${RESCUABLE.includes(report.status) && report.ruling !== "rescued" &&
       (needsClass(report)
         ? html`<${RescueAs} report=${report} />`
         : html`<button onClick=${attempt(() => rule(report, "rescued"))}>Rescue</button>`)}
     ${dismiss ?? (!["dismissed", "withdrawn"].includes(report.status) &&
       html`<button onClick=${attempt(() => rule(report, "dismissed"))}>Dismiss</button>`)}
+    <${Original} report=${report} />
     <${Ask} text="Reporter…" title="The reporter" submit="Erase for good"
       onSubmit=${() => act("The reporter's details and photo are erased.", "POST", path`intake/reports/${report.id}/erase`)}>
       <${Reporter} report=${report} />
@@ -124,12 +127,13 @@ export function ReportsView({ route: [, status, id] }) {
           current: name === status,
         })),
       ]} />
+      <${DistrictFilter} />
       <${OverlayControls} overlay=${overlay} />
     </div>
     ${
       id
         ? html`<${OneReport} id=${id} card=${card} />`
-        : html`<${Listing} where="reports?${query({ status })}" size=${24}
+        : html`<${Listing} where="reports?${query({ status, district: filters.get().district })}" size=${24}
           empty=${html`<${Empty} icon="camera" title="No reports" />`}>
           ${rows(card, "gallery")}
         <//>`

@@ -4,11 +4,20 @@ import { decide } from "./corrections.js";
 import { knownVersion } from "./live.js";
 import { needsClass, rule } from "./reports.js";
 
-const rescue = (report, text) => ({ key: "R", text, asksClass: needsClass(report), deed: () => rule(report, "rescued") });
-const keep = (report, text) => ({ key: "K", text, deed: () => rule(report, "kept") });
-const dismiss = (report) => ({ key: "D", text: "Dismiss", deed: () => rule(report, "dismissed") });
+const rescue = (report, text) =>
+  ({ key: "R", text, effect: "It counts as damage, and is ranked.", asksClass: needsClass(report), deed: () => rule(report, "rescued") });
+const keep = (report, text, effect = "Nothing changes, and it leaves this queue.") =>
+  ({ key: "K", text, effect, deed: () => rule(report, "kept") });
+const dismiss = (report) =>
+  ({ key: "D", text: "Dismiss", effect: "It counts for no defect, and its sender sees that no repair is planned.", deed: () => rule(report, "dismissed") });
 
 const FLAGS = {
+  still_broken: ({ report, defect }) => ({
+    question: "Has the repair failed?",
+    about: `The resident says that it is still broken${defect?.closed_at ? ` after the repair on ${day(defect.closed_at)}` : ""}.`,
+    titles: ["Now", "The first report"],
+    answers: [keep(report, "It is still broken", "It stays in the ranking, and counts as a disputed repair."), dismiss(report)],
+  }),
   no_road: ({ report }) => ({
     question: "Does this photo show a road?",
     about: "Almost no road was found in it.",
@@ -41,7 +50,8 @@ const FLAGS = {
     about: `It was repaired on ${day(defect.closed_at)}, and reported afterwards. The photo's own clock says ${day(report.taken_at)}, but clocks can be wrong.`,
     answers: [
       keep(report, "It is back: keep it open"),
-      { key: "B", text: "The photo is from before the repair", deed: () => rule(report, "before_repair") },
+      { key: "B", text: "The photo is from before the repair", effect: "It joins the repaired defect, and nothing is ranked.",
+        deed: () => rule(report, "before_repair") },
       dismiss(report),
     ],
   }),
@@ -49,20 +59,18 @@ const FLAGS = {
     question: "Should this defect be reopened?",
     about: `It was closed as “${label(defect.state)}”, and has been reported again.`,
     answers: [
-      { key: "R", text: "Reopen", deed: () => decide("The defect is open again.", defect, "reopen") },
+      { key: "R", text: "Reopen", effect: "The defect returns to the ranking.",
+        deed: () => decide("The defect is open again.", defect, "reopen") },
       keep(report, "Keep it closed"),
     ],
   }),
 };
 
-const flaggedCase = (item) => ({
-  ...FLAGS[item.flag](item),
-  sides: [
-    { title: "This report", report: item.report },
-    item.other_report && { title: "The other place", report: item.other_report },
-  ].filter(Boolean),
-  points: [],
-});
+function flaggedCase(item) {
+  const { titles = ["This report", "The other place"], ...asked } = FLAGS[item.flag](item);
+  const sides = [item.report, item.other_report].filter(Boolean).map((report, at) => ({ title: titles[at], report }));
+  return { ...asked, sides, points: [] };
+}
 
 const other = ({ defect }) => ({ other_id: defect.id, other_version: knownVersion(defect) });
 
@@ -75,11 +83,13 @@ const duplicateCase = ({ first, second, distance_m, points_xyxy }) => ({
     {
       key: "M",
       text: "Merge",
+      effect: "They become one defect, with the reports of both.",
       deed: () => decide("The defects are merged.", first.defect, "merge", other(second)),
     },
     {
       key: "K",
       text: "Keep apart",
+      effect: "They stay two defects, and are not offered again.",
       deed: () => decide("The defects stay apart.", first.defect, "keep-apart", other(second)),
     },
   ],

@@ -8,8 +8,9 @@ import { Empty, Heading, Tabs } from "../shared/widgets.js";
 import { number } from "../shared/words.js";
 import { LabelPhoto } from "./box-editor.js";
 import { Comparison } from "./comparison.js";
+import { DistrictFilter, districtQueryNow } from "./filters.js";
 import { Waiting } from "./listing.js";
-import { attempt, may, useLive, version } from "./live.js";
+import { attempt, may, undo, useLive, version } from "./live.js";
 import { locate, Locate, RescueAs } from "./reports.js";
 import { CASE_OF } from "./review-cases.js";
 
@@ -29,7 +30,7 @@ function pressButton(event) {
 /** An item is loaded again only after the operator's own step, so that it never changes under their fingers. */
 function useQueue(kind) {
   const [{ index, round }, setPlace] = useState({ index: 0, round: 0 });
-  const { data, earlier, error, fresh } = useLoad(`review/${kind}?limit=1&offset=${index}`, round);
+  const { data, earlier, error, fresh } = useLoad(`review/${kind}?limit=1&offset=${index}&${districtQueryNow()}`, round);
   const goTo = (to) => setPlace({ index: to, round: round + 1 });
   const changes = version.use();
   useEffect(() => void (fresh && !data?.items.length && goTo(0)), [changes]);
@@ -37,14 +38,19 @@ function useQueue(kind) {
   return { page: data ?? earlier, error, fresh, index, goTo };
 }
 
+const keyed = (text, key) => html`${text}<kbd aria-hidden="true">${key}</kbd>`;
+
 function Queue({ kind }) {
   const { page, error, fresh, index, goTo } = useQueue(kind);
   const overlay = useOverlay();
   const deciding = useRef(false);
+  const [last, setLast] = useState(null);
+  const takeBack = () => undo(last.id).then(() => (setLast(null), goTo(last.index)));
+  const undoButton = last && html`<button aria-keyshortcuts="U" onClick=${attempt(takeBack)}>${keyed("Undo the last answer", "U")}</button>`;
   if (!page || error) return html`<${Waiting} error=${error} />`;
   if (!page.items.length)
     return html`<div class="card"><${Empty} title="Nothing to review">
-      New items appear here as reports arrive.<//></div>`;
+      New items appear here as reports arrive.<//><div class="actions">${undoButton}</div></div>`;
 
   const { question, about, sides, points, answers, locates } = CASE_OF[kind](page.items[0]);
   async function answer(deed) {
@@ -52,13 +58,14 @@ function Queue({ kind }) {
     deciding.current = true;
     let queued = false;
     try {
-      ({ queued } = await deed());
+      const done = await deed();
+      queued = done.queued;
+      setLast(done.versions && { id: done.id, index });
     } finally {
       deciding.current = false;
       goTo(queued ? index + 1 : index); // After a refusal too, since someone else may have decided the item.
     }
   }
-  const keyed = (text, key) => html`${text}<kbd aria-hidden="true">${key}</kbd>`;
   return html`<section class="card" aria-busy=${!fresh}>
     <div class="spread">
       <div aria-live="polite"><h2 class="headline">${question}</h2><small>${about}</small></div>
@@ -93,10 +100,12 @@ function Queue({ kind }) {
           html`<${LabelPhoto} key=${sides[0].report.id} report=${sides[0].report} text=${keyed("Label…", "L")}
             shortcut="L" onClose=${() => goTo(index)} />`
         }
+        ${undoButton}
       </div>`
       }
       ${sides.some(({ report }) => report.photo_url) && html`<${OverlayControls} overlay=${overlay} />`}
     </div>
+    ${may("operate") && html`<ul class="effects">${answers.map(({ key, effect }) => html`<li><kbd>${key}</kbd> ${effect}</li>`)}</ul>`}
     <${Comparison} key=${sides.map(({ report }) => report.id).join()}
       sides=${sides} points=${points} overlay=${overlay} />
   </section>`;
@@ -112,6 +121,7 @@ export function ReviewView({ route }) {
   return html`<main class="sheet">
     <header>
       <${Heading}>Review<//>
+      <${DistrictFilter} />
       <${Tabs} look="pills" name="Queues" tabs=${[
         {
           href: link("review"),
@@ -127,6 +137,6 @@ export function ReviewView({ route }) {
         },
       ]} />
     </header>
-    <${Queue} key=${kind} kind=${kind} />
+    <${Queue} key=${kind + districtQueryNow()} kind=${kind} />
   </main>`;
 }

@@ -1,7 +1,7 @@
 // Takes dropped or chosen files to the server. It goes on while the operator looks at other views.
 import { call } from "../shared/api.js";
 import { refresh } from "./live.js";
-import { store } from "./store.js";
+import { store } from "../shared/store.js";
 
 const MOST_FILES = 1000; // The server's limits on one call.
 const MOST_BYTES = 195e6;

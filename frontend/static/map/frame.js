@@ -1,9 +1,11 @@
 // A MapLibre map that needs no map server. The library loads after the page is drawn, and only the map needs WebGL.
 import { config } from "../shared/config.js";
+import { say } from "../shared/say.js";
 import { html, useEffect, useRef, useState } from "../shared/view.js";
 import { Empty } from "../shared/widgets.js";
+import { baseMap } from "./base.js";
 import { drawGrid } from "./grid.js";
-import { ownStyle, overBaseMap } from "./layers.js";
+import { overBaseMap } from "./layers.js";
 
 const FIT = { padding: 56, maxZoom: 17 };
 const WORLD = [-170, -55, 170, 70];
@@ -22,13 +24,25 @@ export function boundsOf(places) {
   return places.reduce(grow, [180, 90, -180, -90]);
 }
 
+const DEGREE_M = 111_195;
+
+/** The square that reaches so far from a place. */
+export function boundsAround({ lat, lon }, reachM) {
+  const [across, up] = [reachM / DEGREE_M / Math.cos((lat * Math.PI) / 180), reachM / DEGREE_M];
+  return [lon - across, lat - up, lon + across, lat + up];
+}
+
+/** Good within a city. */
+export const apartM = (one, other) =>
+  DEGREE_M * Math.hypot(one.lat - other.lat, (one.lon - other.lon) * Math.cos((one.lat * Math.PI) / 180));
+
 async function createMap(container, bounds, name, embedded) {
   maplibre = await import("../vendor/maplibre-gl/maplibre-gl.mjs");
   if (config.map_worker_url) maplibre.setWorkerUrl(config.map_worker_url);
   const map = new maplibre.Map({
     container,
-    style: ownStyle(),
-    bounds: bounds ?? config.service_area ?? WORLD,
+    style: overBaseMap(baseMap()),
+    bounds: bounds ?? config.streets?.bounds ?? config.service_area ?? WORLD,
     fitBoundsOptions: FIT,
     maxZoom: 20,
     maxPitch: 0,
@@ -47,7 +61,7 @@ async function createMap(container, bounds, name, embedded) {
   drawGrid(map);
   await map.once("style.load");
   // If the base map cannot be fetched, the style stays as it is.
-  if (config.base_map_url) map.setStyle(config.base_map_url, { transformStyle: overBaseMap });
+  if (config.base_map_url) map.setStyle(config.base_map_url, { transformStyle: (_, base) => overBaseMap(base) });
   return map;
 }
 
@@ -76,8 +90,7 @@ export function MapFrame({ name, bounds, embedded = false, children }) {
   }, [map, String(bounds)]);
   return html`<div class="map">
     <div class="map-canvas" ref=${container} hidden=${failed}></div>
-    ${failed && html`<${Empty} icon="pin" title="No map in this browser">
-      The map needs WebGL. Everything else works without it.<//>`}
+    ${failed && html`<${Empty} icon="pin" title=${say("picker.no_map")}>${say("picker.no_map.about")}<//>`}
     ${map && children(map)}
   </div>`;
 }

@@ -1,4 +1,4 @@
-// What is drawn on the map, and how. No layer has text, which would need a font server.
+// What is drawn on the map, and how.
 import { useLayoutEffect } from "../shared/view.js";
 import { CLASS_COLOURS } from "../shared/words.js";
 
@@ -15,7 +15,7 @@ const LAYERS = [
     "line",
     { "line-color": INK, "line-opacity": when("selected", 0.9, 0.35), "line-width": when("selected", 2, 1) },
   ],
-  ["route", "line", { "line-color": INK, "line-width": 3 }],
+  ["route", "line", { "line-color": ["coalesce", ["get", "colour"], INK], "line-width": 3 }],
   [
     "clusters",
     "circle",
@@ -54,16 +54,14 @@ export const defectPoint = (defect, selected = false) =>
     selected,
   });
 
-export const ownStyle = () => ({
-  version: 8,
-  sources: Object.fromEntries(LAYERS.map(({ source }) => [source, { type: "geojson", data: collection([]) }])),
-  layers: LAYERS,
-});
+const emptySources = () =>
+  Object.fromEntries(LAYERS.map(({ source }) => [source, { type: "geojson", data: collection([]) }]));
 
-export const overBaseMap = (own, base) => ({
+export const overBaseMap = (base) => ({
+  version: 8,
   ...base,
-  sources: { ...base.sources, ...own.sources },
-  layers: [...base.layers, ...own.layers],
+  sources: { ...base.sources, ...emptySources() },
+  layers: [...base.layers, ...LAYERS],
 });
 
 /** Keeps the source `name` filled with what `features` gives, again whenever one of `inputs` changes. */

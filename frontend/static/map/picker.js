@@ -1,8 +1,11 @@
-// Choosing a position: on the map, or by typing coordinates.
+// Choosing a position: on the map, or by typing an address or coordinates.
+import { config } from "../shared/config.js";
 import { parseCoordinates } from "../shared/coordinates.js";
+import { Finder } from "../shared/finder.js";
 import { fault, Field } from "../shared/forms.js";
+import { say } from "../shared/say.js";
 import { html, useRef, useState } from "../shared/view.js";
-import { boundsOf, MapFrame, useMapEvent } from "./frame.js";
+import { boundsAround, boundsOf, MapFrame, useMapEvent } from "./frame.js";
 import { defectPoint, useSource } from "./layers.js";
 import { Pin } from "./markers.js";
 
@@ -14,11 +17,7 @@ export function chosenPosition(data) {
   const text = data.get("coordinates");
   const place = parseCoordinates(text);
   if (place) return place;
-  const advice = "Give latitude, then longitude, in decimal degrees, as in 41.8781, -87.6298.";
-  throw fault(
-    "coordinates",
-    text.trim() ? `These coordinates cannot be read. ${advice}` : "Place the pin, or type the coordinates.",
-  );
+  throw fault("coordinates", say(text.trim() ? "error.coordinates" : "error.no_place"));
 }
 
 /** `place` is the pin, and `bounds` what the map shows. `set` moves the pin, and with `follow` the map too. */
@@ -34,6 +33,11 @@ export function usePosition(start) {
     ...state,
     bounds: bounds.current,
     set: (place, follow) => update(stateAt(place), follow),
+    // A whole street is no position, so the map only goes there.
+    find({ lat, lon, accuracy_m, precision }) {
+      bounds.current = boundsAround({ lat, lon }, accuracy_m);
+      setState(precision === "street" ? { text: "", place: null, onStreet: true } : stateAt({ lat, lon, accuracy_m }));
+    },
     type: (text) => update({ text, place: parseCoordinates(text) }, true),
   };
 }
@@ -46,16 +50,26 @@ function Layers({ map, position, known }) {
     map.getZoom() < PIN_ZOOM ? map.easeTo({ center, zoom: map.getZoom() + ZOOM_STEP }) : move(center);
   useMapEvent(map, "click", (event) => choose(event.lngLat));
   return html`<${Pin} map=${map} place=${position.place} onMove=${move} />
-    <button type="button" class="at-centre" onClick=${() => choose(map.getCenter())}>Pin the centre</button>`;
+    <button type="button" class="at-centre" onClick=${() => choose(map.getCenter())}>${say("picker.centre")}</button>`;
 }
 
-/** `position` is from `usePosition`; `known` are defects to show around it. */
-export const PositionPicker = ({ position, known }) =>
+export const AddressFinder = ({ onChoose }) =>
+  config.streets &&
+  html`<${Finder} where="streets/search" text=${say("picker.address")} hint=${say("picker.address.hint")}
+    none=${say("picker.address.none")} detail=${(place) => place.district} onChoose=${onChoose} />`;
+
+/** `position` is from `usePosition`. `known` are defects to show around it, and `candidates` places that it may be. */
+export const PositionPicker = ({ position, known, candidates = [] }) =>
   html`<div class="picker">
-    <${MapFrame} embedded name="Map for placing the pin" bounds=${position.bounds}>
+    ${candidates.length > 0 && html`<div class="actions" role="group" aria-label="It may be">${candidates.map((place) =>
+      html`<button type="button" onClick=${() => position.find(place)}>
+        ${[place.label, place.district].filter(Boolean).join(", ")}</button>`)}</div>`}
+    <${AddressFinder} onChoose=${position.find} />
+    <small role="status">${position.onStreet && say("picker.street")}</small>
+    <${MapFrame} embedded name=${say("picker.map")} bounds=${position.bounds}>
       ${(map) => html`<${Layers} map=${map} position=${position} known=${known} />`}
     <//>
-    <${Field} text="Coordinates" hint="Latitude, then longitude"
+    <${Field} text=${say("picker.coordinates")} hint=${say("picker.coordinates.hint")}
       name="coordinates" autocomplete="off" spellcheck=${false}
       value=${position.text} onInput=${(event) => position.type(event.target.value)} />
   </div>`;

@@ -51,15 +51,20 @@ function Legend({ defects, truncated }) {
   );
 }
 
-/** `clusters` are in rank order. `loadDetail(bounds)` gives the `outlines` and `defects` there. */
-export function RankedLayers({ map, clusters, loadDetail, clusterId, defect, onView }) {
+/**
+ * `clusters` are in rank order. `loadDetail(bounds)` gives the `outlines` and `defects` there.
+ * While there is a list of `selected` ids, a click on a defect goes to `onSelect`.
+ */
+export function RankedLayers({ map, clusters, loadDetail, clusterId, defect, selected, onSelect, onView }) {
   const [view, setView] = useState(() => viewOf(map));
   const [detail, setDetail] = useState(null);
   useMapEvent(map, "moveend", () => setView(viewOf(map)));
   useMapEvent(map, "mousemove", ({ point }) => (map.getCanvas().style.cursor = pick(map, point) ? "pointer" : ""));
   useMapEvent(map, "click", ({ point }) => {
     const picked = pick(map, point);
-    if (picked) go(picked.source.endsWith("defects") ? "defects" : "clusters", picked.properties.id);
+    const isDefect = picked?.source.endsWith("defects");
+    if (selected) isDefect && onSelect(picked.properties.id);
+    else if (picked) go(isDefect ? "defects" : "clusters", picked.properties.id);
   });
   useEffect(() => {
     onView?.(view);
@@ -80,12 +85,13 @@ export function RankedLayers({ map, clusters, loadDetail, clusterId, defect, onV
     });
   const outline = ({ id, ring }) => feature("Polygon", [ring], { id, selected: id === clusterId });
   const others = () =>
-    (detail?.defects ?? []).filter((each) => each.id !== defect?.id).map((each) => defectPoint(each));
+    (detail?.defects ?? []).filter((each) => each.id !== defect?.id)
+      .map((each) => defectPoint(each, selected && selected.includes(each.id)));
   useSource(map, "clusters", () => (detail ? [] : clusters.map(dot).reverse()), [clusters, !detail]);
   useSource(map, "outlines", () => detail?.outlines.map(outline) ?? [], [detail, clusterId]);
-  useSource(map, "defects", () => (defect ? [...others(), defectPoint(defect, true)] : others()), [detail, defect]);
+  useSource(map, "defects", () => (defect ? [...others(), defectPoint(defect, true)] : others()), [detail, defect, selected]);
 
   // A marker would hide the defects of the cluster that is being looked at.
   const marked = clusterId ? clusters.filter((cluster) => cluster.id !== clusterId) : clusters;
-  return html`<${Markers} map=${map} places=${marked} marker=${RankMarker} /><${Legend} ...${detail} />`;
+  return html`<${Markers} map=${map} places=${selected ? [] : marked} marker=${RankMarker} /><${Legend} ...${detail} />`;
 }

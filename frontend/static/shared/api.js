@@ -1,4 +1,5 @@
 // Calls to the REST API. A failure is an Error whose message can be shown as it is.
+import { say } from "./say.js";
 import { useEffect, useRef, useState } from "./view.js";
 
 export const API = "/api/v1";
@@ -21,14 +22,12 @@ export async function request(method, where, body) {
   const asIs = body === undefined || body instanceof FormData || body instanceof Blob;
   const content = asIs ? { body } : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   const response = await fetch(`${API}/${where}`, { method, ...content }).catch(() => {
-    throw new Error("The server cannot be reached. Check your connection and try again.");
+    throw new Error(say("error.offline"));
   });
   if (response.ok) return response;
   const { detail, field } = await response.json().catch(() => ({}));
-  throw Object.assign(new Error(detail ?? `The server answered with status ${response.status}.`), {
-    status: response.status,
-    field,
-  });
+  const message = detail?.replace(`${field}: `, "") ?? `The server answered with status ${response.status}.`;
+  throw Object.assign(new Error(message), { status: response.status, field });
 }
 
 /** Gives the answer's JSON, or `{queued: true}` for a change that is kept but not yet carried out. */
@@ -41,6 +40,7 @@ export async function call(method, where, body) {
 /**
  * Gets `where`, unless it is empty, and again whenever `stamp` changes. What was loaded stays in view meanwhile,
  * with `fresh` false. A slow answer is waited for, so that requests never pile up.
+ * @returns {Loaded<any> & {fresh?: boolean}}
  */
 export function useLoad(where, stamp) {
   const [loaded, setLoaded] = useState({});
@@ -60,4 +60,11 @@ export function useLoad(where, stamp) {
     );
   }, [where, stamp, loaded]);
   return loaded.where === where ? { ...loaded, fresh: loaded.stamp === stamp } : { earlier: loaded.data };
+}
+
+/** Saves an answer as a file. A plain link would hide the reason for a refusal. */
+export async function download(name, method, where, body) {
+  const href = URL.createObjectURL(await (await request(method, where, body)).blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  URL.revokeObjectURL(href);
 }

@@ -1,15 +1,27 @@
 // Forms that show the server's refusal and lose nothing that was typed.
-import { html, useState } from "./view.js";
+import { say } from "./say.js";
+import { createContext, html, useContext, useLayoutEffect, useState } from "./view.js";
 import { Alert, Dialog } from "./widgets.js";
 import { label } from "./words.js";
 
 export const fault = (field, message) => Object.assign(new Error(message), { field });
 
-/** `onSubmit(data, form)` gets the FormData. If it throws, the message shows and the field at fault gets the focus. */
+const Refusal = createContext({ placed: new Set() });
+
+/** Where the form's refusal shows if it is about the field `name`. */
+export function FieldError({ name }) {
+  const { error, placed } = useContext(Refusal);
+  useLayoutEffect(() => (name && placed.add(name), () => placed.delete(name)), [name]);
+  return html`<${Alert} error=${name && error?.field === name && error} />`;
+}
+
+/** `onSubmit(data, form)` gets the FormData. If it throws, the field at fault gets the message and the focus. */
 export function Form({ onSubmit, submit, also, look = "stack", children }) {
   const [{ busy, error }, setState] = useState({});
+  const [placed] = useState(() => new Set());
   async function send(event) {
     event.preventDefault();
+    event.stopPropagation(); // A dialog's form may lie within another.
     const form = event.target;
     if (busy) return;
     setState({ busy: true });
@@ -23,19 +35,21 @@ export function Form({ onSubmit, submit, also, look = "stack", children }) {
       field?.closest("details")?.setAttribute("open", "");
       field?.setAttribute("aria-invalid", "true");
       field?.focus();
+      field?.scrollIntoView({ block: "center" });
     }
   }
   return html`<form class=${look} onSubmit=${send}>
-    ${children}
-    <${Alert} error=${error} />
+    <${Refusal.Provider} value=${{ error, placed }}>${children}<//>
+    <${Alert} error=${!placed.has(error?.field) && error} />
     <div class="actions"><button class="primary" aria-disabled=${Boolean(busy)}>
-      ${busy ? "Please wait…" : submit}</button>${also}</div>
+      ${busy ? say("wait") : submit}</button>${also}</div>
   </form>`;
 }
 
 export const Field = ({ text, hint, as = "input", children, ...attributes }) =>
   html`<label class="field"><span>${text}</span>
-    ${hint && html`<small>${hint}</small>`}<${as} ...${attributes}>${children}<//></label>`;
+    ${hint && html`<small>${hint}</small>`}<${as} ...${attributes}>${children}<//></label>
+    <${FieldError} name=${attributes.name} />`;
 
 export const Options = ({ names, chosen }) =>
   names.map((name) => html`<option value=${name} selected=${name === chosen}>${label(name)}</option>`);
@@ -53,6 +67,7 @@ export const Choice = ({ legend, type = "radio", name, hints, chosen }) =>
         html`<${Tick} type=${type} name=${name} value=${value} hint=${hint}
           defaultChecked=${chosen.includes(value)}>${label(value)}<//>`,
     )}
+    <${FieldError} name=${name} />
   </fieldset>`;
 
 /**
@@ -75,7 +90,7 @@ export function Ask({ text, look, shortcut, title, submit, seen, onSubmit, child
       open &&
       html`<${Dialog} title=${title} onClose=${close}>
       <${Form} submit=${submit} onSubmit=${send}
-        also=${html`<button type="button" onClick=${close}>Go back</button>`}>${children}<//>
+        also=${html`<button type="button" onClick=${close}>${say("back")}</button>`}>${children}<//>
     <//>`
     }`;
 }
@@ -89,7 +104,7 @@ export function Copyable({ text, value }) {
       navigator.clipboard &&
       html`<button type="button" aria-live="polite"
       onClick=${() => navigator.clipboard.writeText(value).then(() => setCopied(true))}>
-        ${copied ? "Copied" : "Copy"}</button>`
+        ${say(copied ? "copied" : "copy")}</button>`
     }
   </div>`;
 }

@@ -14,7 +14,7 @@ export const ClusterRow = ({ cluster, highest }) =>
   html`<a class="row" href=${link("clusters", cluster.id)}>
     <${Rank} rank=${cluster.rank} />
     <span class="grow">
-      <strong>${cluster.whole_defect_count > cluster.defect_count && `${number(cluster.defect_count)} of `}${count(cluster.whole_defect_count ?? cluster.defect_count, "defect")}</strong> <small class="inline">${cluster.id}</small>
+      <strong>${cluster.whole_defect_count > cluster.defect_count && `${number(cluster.defect_count)} of `}${count(cluster.whole_defect_count ?? cluster.defect_count, "defect")}</strong> <small class="inline">${cluster.name}</small>
       <small>${damageIn(cluster.terms)}</small>
       <${TermBar} terms=${cluster.terms} of=${highest} />
     </span>
@@ -30,6 +30,8 @@ export const DefectRow = ({ defect, note }) =>
     <span class="grow">
       <strong><${Dot} name=${defect.damage_class} />${label(defect.damage_class)}</strong>
       ${defect.state && defect.state !== "open" && html` <${Badge} name=${defect.state} />`}
+      ${defect.severity && html` <${Badge} name=${defect.severity} />`}
+      ${defect.address && html`<small>${defect.address}</small>`}
       <small>
         ${note ?? (defect.verified ? `${percent(defect.confidence)} confident`
           : "Unverified")} · reported ${day(defect.first_reported_at)}
@@ -43,7 +45,7 @@ export const ClusterDetail = ({ cluster, defects, children }) =>
       <${Back} href=${link("clusters")}>Ranked clusters<//>
       <header>
         <${Rank} rank=${cluster.rank} />
-        <div><${Heading}>Cluster ${cluster.id}<//><small>
+        <div><${Heading}>${cluster.name ?? `Cluster ${cluster.id}`}<//><small>
           ${count(cluster.defect_count, "defect")} around ${position(cluster)}</small></div>
       </header>
       ${children}

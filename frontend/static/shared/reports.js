@@ -18,7 +18,7 @@ export const ReportCard = ({ report, overlay, defectId, children }) =>
         Source: report.source,
         Taken: moment(report.taken_at),
         Received: moment(report.received_at),
-        Position: report.lat !== null && position(report),
+        Position: report.lat !== null && `${position(report)}${report.geocoded ? ", from the address" : ""}`,
         Road: report.road_fraction !== null && `${percent(report.road_fraction)} of the photo`,
         Ruling: report.ruling && label(report.ruling),
         Boxes: report.fully_labelled && "Fully labelled",
@@ -49,6 +49,8 @@ export function DefectDetail({ defect, reports, terms, facts, reportActions, chi
       <${Badge} name=${defect.state} />
     </header>
     <${Facts} items=${{
+      Address: defect.address,
+      District: defect.district,
       Confidence: defect.confidence === null ? "Unverified" : percent(defect.confidence),
       "First reported": day(defect.first_reported_at),
       Position: position(defect),

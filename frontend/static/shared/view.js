@@ -1,7 +1,9 @@
 // Preact and htm. Whatever a template interpolates becomes text, never markup.
 export {
+  createContext,
   html,
   render,
+  useContext,
   useEffect,
   useErrorBoundary,
   useLayoutEffect,

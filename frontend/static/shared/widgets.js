@@ -1,13 +1,14 @@
 // The small parts that every page is made of.
 import { Icon } from "./icons.js";
+import { say } from "./say.js";
 import { html, useLayoutEffect, useRef, useState } from "./view.js";
 import { CLASS_COLOURS, label, number } from "./words.js";
 
 const TONES = {
   good: ["accepted", "repaired", "completed", "done", "totals_reconcile", "active"],
   info: ["open", "duplicate", "pending", "running"],
-  warn: ["no_road", "needs_location", "reused_photo", "unverified", "paused", "totals_do_not_reconcile_yet"],
-  bad: ["unreadable", "failed"],
+  warn: ["no_road", "needs_location", "reused_photo", "unverified", "paused", "high", "not_found", "not_done", "totals_do_not_reconcile_yet"],
+  bad: ["unreadable", "failed", "emergency", "expired", "late"],
 };
 const toneOf = (name) => Object.keys(TONES).find((tone) => TONES[tone].includes(name)) ?? "plain";
 
@@ -17,7 +18,8 @@ export const Alert = ({ error }) => error && html`<p class="alert bad" role="ale
 
 export const Dot = ({ name }) => html`<span class="dot" style=${{ "--colour": CLASS_COLOURS[name] }}></span>`;
 
-export const Brand = () => html`<span class="brand"><${Icon} name="road" /><span>roadtriage</span></span>`;
+export const Brand = ({ name = "roadtriage" }) =>
+  html`<span class="brand"><${Icon} name="road" /><span>${name}</span></span>`;
 
 export const Empty = ({ icon = "check", title, children }) =>
   html`<div class="empty"><${Icon} name=${icon} /><strong>${title}</strong><p>${children}</p></div>`;
@@ -95,6 +97,8 @@ export function Dialog({ title, onClose, wide, children }) {
   return html`<dialog ref=${dialog} class=${wide ? "wide" : ""} aria-label=${title} oncancel=${onClose}>
     <h2>${title}</h2>
     ${children}
-    <button class="quiet shut" aria-label="Close" onClick=${onClose}><${Icon} name="close" /></button>
+    <button class="quiet shut" aria-label=${say("close")} onClick=${onClose}><${Icon} name="close" /></button>
   </dialog>`;
 }
+
+export const PrintButton = () => html`<button onClick=${() => print()}><${Icon} name="print" />Print</button>`;

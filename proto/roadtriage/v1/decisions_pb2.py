@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from roadtriage.v1 import common_pb2 as roadtriage_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1droadtriage/v1/decisions.proto\x12\rroadtriage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aroadtriage/v1/common.proto\"\xab\x0c\n\x0c\x44\x65\x63isionMade\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x61\x63tor\x18\x02 \x01(\t\x12&\n\x02\x61t\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x32\n\x05merge\x18\x04 \x01(\x0b\x32!.roadtriage.v1.DecisionMade.MergeH\x00\x12;\n\nkeep_apart\x18\x05 \x01(\x0b\x32%.roadtriage.v1.DecisionMade.KeepApartH\x00\x12\x32\n\x05split\x18\x06 \x01(\x0b\x32!.roadtriage.v1.DecisionMade.SplitH\x00\x12<\n\nreclassify\x18\x07 \x01(\x0b\x32&.roadtriage.v1.DecisionMade.ReclassifyH\x00\x12\x30\n\x04move\x18\x08 \x01(\x0b\x32 .roadtriage.v1.DecisionMade.MoveH\x00\x12\x32\n\x05\x63lose\x18\t \x01(\x0b\x32!.roadtriage.v1.DecisionMade.CloseH\x00\x12\x34\n\x06reopen\x18\n \x01(\x0b\x32\".roadtriage.v1.DecisionMade.ReopenH\x00\x12\x30\n\x04rule\x18\x0b \x01(\x0b\x32 .roadtriage.v1.DecisionMade.RuleH\x00\x12\x32\n\x05label\x18\x0c \x01(\x0b\x32!.roadtriage.v1.DecisionMade.LabelH\x00\x12\x36\n\x07unlabel\x18\r \x01(\x0b\x32#.roadtriage.v1.DecisionMade.UnlabelH\x00\x12G\n\x10\x64ismiss_sighting\x18\x0e \x01(\x0b\x32+.roadtriage.v1.DecisionMade.DismissSightingH\x00\x12\x30\n\x04undo\x18\x0f \x01(\x0b\x32 .roadtriage.v1.DecisionMade.UndoH\x00\x1a\x1b\n\x05Merge\x12\x12\n\ndefect_ids\x18\x01 \x03(\t\x1a\x30\n\tKeepApart\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12\x10\n\x08other_id\x18\x02 \x01(\t\x1a.\n\x05Split\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12\x12\n\nreport_ids\x18\x02 \x03(\t\x1a\x35\n\nReclassify\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12\x14\n\x0c\x64\x61mage_class\x18\x02 \x01(\t\x1a\x44\n\x04Move\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12)\n\x08position\x18\x02 \x01(\x0b\x32\x17.roadtriage.v1.Position\x1aS\n\x05\x43lose\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12\x0f\n\x07outcome\x18\x02 \x01(\t\x12&\n\x02\x61t\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a\x1b\n\x06Reopen\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x1a?\n\x04Rule\x12\x11\n\treport_id\x18\x01 \x01(\t\x12\x0e\n\x06ruling\x18\x02 \x01(\t\x12\x14\n\x0c\x64\x61mage_class\x18\x03 \x01(\t\x1a\x37\n\x0f\x44ismissSighting\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12\x11\n\treport_id\x18\x02 \x01(\t\x1a?\n\x04Undo\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\x12\x12\n\nsubject_id\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x03 \x01(\t\x1a\xec\x01\n\x05Label\x12\x11\n\treport_id\x18\x01 \x01(\t\x12\x34\n\x05\x62oxes\x18\x02 \x03(\x0b\x32%.roadtriage.v1.DecisionMade.Label.Box\x12\x10\n\x08\x63omplete\x18\x03 \x01(\x08\x12\x11\n\tphoto_key\x18\x04 \x01(\t\x1au\n\x03\x42ox\x12\x12\n\x05index\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12+\n\tdetection\x18\x02 \x01(\x0b\x32\x18.roadtriage.v1.Detection\x12\r\n\x05\x64rawn\x18\x03 \x01(\x08\x12\x14\n\x0creclassified\x18\x04 \x01(\x08\x42\x08\n\x06_index\x1a\x1c\n\x07Unlabel\x12\x11\n\treport_id\x18\x01 \x01(\tB\n\n\x08\x64\x65\x63ision\"P\n\x0b\x41\x63tionTaken\x12\r\n\x05\x61\x63tor\x18\x01 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12\x12\n\nsubject_id\x18\x03 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1droadtriage/v1/decisions.proto\x12\rroadtriage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aroadtriage/v1/common.proto\"\xa1\x0e\n\x0c\x44\x65\x63isionMade\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x61\x63tor\x18\x02 \x01(\t\x12&\n\x02\x61t\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x32\n\x05merge\x18\x04 \x01(\x0b\x32!.roadtriage.v1.DecisionMade.MergeH\x00\x12;\n\nkeep_apart\x18\x05 \x01(\x0b\x32%.roadtriage.v1.DecisionMade.KeepApartH\x00\x12\x32\n\x05split\x18\x06 \x01(\x0b\x32!.roadtriage.v1.DecisionMade.SplitH\x00\x12<\n\nreclassify\x18\x07 \x01(\x0b\x32&.roadtriage.v1.DecisionMade.ReclassifyH\x00\x12\x30\n\x04move\x18\x08 \x01(\x0b\x32 .roadtriage.v1.DecisionMade.MoveH\x00\x12\x32\n\x05\x63lose\x18\t \x01(\x0b\x32!.roadtriage.v1.DecisionMade.CloseH\x00\x12\x34\n\x06reopen\x18\n \x01(\x0b\x32\".roadtriage.v1.DecisionMade.ReopenH\x00\x12\x30\n\x04rule\x18\x0b \x01(\x0b\x32 .roadtriage.v1.DecisionMade.RuleH\x00\x12\x32\n\x05label\x18\x0c \x01(\x0b\x32!.roadtriage.v1.DecisionMade.LabelH\x00\x12\x36\n\x07unlabel\x18\r \x01(\x0b\x32#.roadtriage.v1.DecisionMade.UnlabelH\x00\x12G\n\x10\x64ismiss_sighting\x18\x0e \x01(\x0b\x32+.roadtriage.v1.DecisionMade.DismissSightingH\x00\x12\x30\n\x04undo\x18\x0f \x01(\x0b\x32 .roadtriage.v1.DecisionMade.UndoH\x00\x12\x34\n\x06\x61ssess\x18\x10 \x01(\x0b\x32\".roadtriage.v1.DecisionMade.AssessH\x00\x12\x30\n\x04join\x18\x11 \x01(\x0b\x32 .roadtriage.v1.DecisionMade.JoinH\x00\x1a\x1b\n\x05Merge\x12\x12\n\ndefect_ids\x18\x01 \x03(\t\x1a\x30\n\tKeepApart\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12\x10\n\x08other_id\x18\x02 \x01(\t\x1a.\n\x05Split\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12\x12\n\nreport_ids\x18\x02 \x03(\t\x1a\x35\n\nReclassify\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12\x14\n\x0c\x64\x61mage_class\x18\x02 \x01(\t\x1a\x44\n\x04Move\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12)\n\x08position\x18\x02 \x01(\x0b\x32\x17.roadtriage.v1.Position\x1aS\n\x05\x43lose\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12\x0f\n\x07outcome\x18\x02 \x01(\t\x12&\n\x02\x61t\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a\x1b\n\x06Reopen\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x1a?\n\x04Rule\x12\x11\n\treport_id\x18\x01 \x01(\t\x12\x0e\n\x06ruling\x18\x02 \x01(\t\x12\x14\n\x0c\x64\x61mage_class\x18\x03 \x01(\t\x1a\x37\n\x0f\x44ismissSighting\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12\x11\n\treport_id\x18\x02 \x01(\t\x1a?\n\x04Undo\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\t\x12\x12\n\nsubject_id\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x03 \x01(\t\x1a\xec\x01\n\x05Label\x12\x11\n\treport_id\x18\x01 \x01(\t\x12\x34\n\x05\x62oxes\x18\x02 \x03(\x0b\x32%.roadtriage.v1.DecisionMade.Label.Box\x12\x10\n\x08\x63omplete\x18\x03 \x01(\x08\x12\x11\n\tphoto_key\x18\x04 \x01(\t\x1au\n\x03\x42ox\x12\x12\n\x05index\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12+\n\tdetection\x18\x02 \x01(\x0b\x32\x18.roadtriage.v1.Detection\x12\r\n\x05\x64rawn\x18\x03 \x01(\x08\x12\x14\n\x0creclassified\x18\x04 \x01(\x08\x42\x08\n\x06_index\x1a\x1c\n\x07Unlabel\x12\x11\n\treport_id\x18\x01 \x01(\t\x1a^\n\x06\x41ssess\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12\x10\n\x08severity\x18\x02 \x01(\t\x12/\n\x0b\x64\x65\x61\x64line_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a,\n\x04Join\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12\x11\n\treport_id\x18\x02 \x01(\tB\n\n\x08\x64\x65\x63ision\"P\n\x0b\x41\x63tionTaken\x12\r\n\x05\x61\x63tor\x18\x01 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12\x12\n\nsubject_id\x18\x03 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,33 +34,37 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'roadtriage.v1.decisions_pb2
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_DECISIONMADE']._serialized_start=110
-  _globals['_DECISIONMADE']._serialized_end=1689
-  _globals['_DECISIONMADE_MERGE']._serialized_start=857
-  _globals['_DECISIONMADE_MERGE']._serialized_end=884
-  _globals['_DECISIONMADE_KEEPAPART']._serialized_start=886
-  _globals['_DECISIONMADE_KEEPAPART']._serialized_end=934
-  _globals['_DECISIONMADE_SPLIT']._serialized_start=936
-  _globals['_DECISIONMADE_SPLIT']._serialized_end=982
-  _globals['_DECISIONMADE_RECLASSIFY']._serialized_start=984
-  _globals['_DECISIONMADE_RECLASSIFY']._serialized_end=1037
-  _globals['_DECISIONMADE_MOVE']._serialized_start=1039
-  _globals['_DECISIONMADE_MOVE']._serialized_end=1107
-  _globals['_DECISIONMADE_CLOSE']._serialized_start=1109
-  _globals['_DECISIONMADE_CLOSE']._serialized_end=1192
-  _globals['_DECISIONMADE_REOPEN']._serialized_start=1194
-  _globals['_DECISIONMADE_REOPEN']._serialized_end=1221
-  _globals['_DECISIONMADE_RULE']._serialized_start=1223
-  _globals['_DECISIONMADE_RULE']._serialized_end=1286
-  _globals['_DECISIONMADE_DISMISSSIGHTING']._serialized_start=1288
-  _globals['_DECISIONMADE_DISMISSSIGHTING']._serialized_end=1343
-  _globals['_DECISIONMADE_UNDO']._serialized_start=1345
-  _globals['_DECISIONMADE_UNDO']._serialized_end=1408
-  _globals['_DECISIONMADE_LABEL']._serialized_start=1411
-  _globals['_DECISIONMADE_LABEL']._serialized_end=1647
-  _globals['_DECISIONMADE_LABEL_BOX']._serialized_start=1530
-  _globals['_DECISIONMADE_LABEL_BOX']._serialized_end=1647
-  _globals['_DECISIONMADE_UNLABEL']._serialized_start=1649
-  _globals['_DECISIONMADE_UNLABEL']._serialized_end=1677
-  _globals['_ACTIONTAKEN']._serialized_start=1691
-  _globals['_ACTIONTAKEN']._serialized_end=1771
+  _globals['_DECISIONMADE']._serialized_end=1935
+  _globals['_DECISIONMADE_MERGE']._serialized_start=961
+  _globals['_DECISIONMADE_MERGE']._serialized_end=988
+  _globals['_DECISIONMADE_KEEPAPART']._serialized_start=990
+  _globals['_DECISIONMADE_KEEPAPART']._serialized_end=1038
+  _globals['_DECISIONMADE_SPLIT']._serialized_start=1040
+  _globals['_DECISIONMADE_SPLIT']._serialized_end=1086
+  _globals['_DECISIONMADE_RECLASSIFY']._serialized_start=1088
+  _globals['_DECISIONMADE_RECLASSIFY']._serialized_end=1141
+  _globals['_DECISIONMADE_MOVE']._serialized_start=1143
+  _globals['_DECISIONMADE_MOVE']._serialized_end=1211
+  _globals['_DECISIONMADE_CLOSE']._serialized_start=1213
+  _globals['_DECISIONMADE_CLOSE']._serialized_end=1296
+  _globals['_DECISIONMADE_REOPEN']._serialized_start=1298
+  _globals['_DECISIONMADE_REOPEN']._serialized_end=1325
+  _globals['_DECISIONMADE_RULE']._serialized_start=1327
+  _globals['_DECISIONMADE_RULE']._serialized_end=1390
+  _globals['_DECISIONMADE_DISMISSSIGHTING']._serialized_start=1392
+  _globals['_DECISIONMADE_DISMISSSIGHTING']._serialized_end=1447
+  _globals['_DECISIONMADE_UNDO']._serialized_start=1449
+  _globals['_DECISIONMADE_UNDO']._serialized_end=1512
+  _globals['_DECISIONMADE_LABEL']._serialized_start=1515
+  _globals['_DECISIONMADE_LABEL']._serialized_end=1751
+  _globals['_DECISIONMADE_LABEL_BOX']._serialized_start=1634
+  _globals['_DECISIONMADE_LABEL_BOX']._serialized_end=1751
+  _globals['_DECISIONMADE_UNLABEL']._serialized_start=1753
+  _globals['_DECISIONMADE_UNLABEL']._serialized_end=1781
+  _globals['_DECISIONMADE_ASSESS']._serialized_start=1783
+  _globals['_DECISIONMADE_ASSESS']._serialized_end=1877
+  _globals['_DECISIONMADE_JOIN']._serialized_start=1879
+  _globals['_DECISIONMADE_JOIN']._serialized_end=1923
+  _globals['_ACTIONTAKEN']._serialized_start=1937
+  _globals['_ACTIONTAKEN']._serialized_end=2017
 # @@protoc_insertion_point(module_scope)

@@ -11,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class DecisionMade(_message.Message):
-    __slots__ = ("id", "actor", "at", "merge", "keep_apart", "split", "reclassify", "move", "close", "reopen", "rule", "label", "unlabel", "dismiss_sighting", "undo")
+    __slots__ = ("id", "actor", "at", "merge", "keep_apart", "split", "reclassify", "move", "close", "reopen", "rule", "label", "unlabel", "dismiss_sighting", "undo", "assess", "join")
     class Merge(_message.Message):
         __slots__ = ("defect_ids",)
         DEFECT_IDS_FIELD_NUMBER: _ClassVar[int]
@@ -111,6 +111,22 @@ class DecisionMade(_message.Message):
         REPORT_ID_FIELD_NUMBER: _ClassVar[int]
         report_id: str
         def __init__(self, report_id: _Optional[str] = ...) -> None: ...
+    class Assess(_message.Message):
+        __slots__ = ("defect_id", "severity", "deadline_at")
+        DEFECT_ID_FIELD_NUMBER: _ClassVar[int]
+        SEVERITY_FIELD_NUMBER: _ClassVar[int]
+        DEADLINE_AT_FIELD_NUMBER: _ClassVar[int]
+        defect_id: str
+        severity: str
+        deadline_at: _timestamp_pb2.Timestamp
+        def __init__(self, defect_id: _Optional[str] = ..., severity: _Optional[str] = ..., deadline_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    class Join(_message.Message):
+        __slots__ = ("defect_id", "report_id")
+        DEFECT_ID_FIELD_NUMBER: _ClassVar[int]
+        REPORT_ID_FIELD_NUMBER: _ClassVar[int]
+        defect_id: str
+        report_id: str
+        def __init__(self, defect_id: _Optional[str] = ..., report_id: _Optional[str] = ...) -> None: ...
     ID_FIELD_NUMBER: _ClassVar[int]
     ACTOR_FIELD_NUMBER: _ClassVar[int]
     AT_FIELD_NUMBER: _ClassVar[int]
@@ -126,6 +142,8 @@ class DecisionMade(_message.Message):
     UNLABEL_FIELD_NUMBER: _ClassVar[int]
     DISMISS_SIGHTING_FIELD_NUMBER: _ClassVar[int]
     UNDO_FIELD_NUMBER: _ClassVar[int]
+    ASSESS_FIELD_NUMBER: _ClassVar[int]
+    JOIN_FIELD_NUMBER: _ClassVar[int]
     id: str
     actor: str
     at: _timestamp_pb2.Timestamp
@@ -141,7 +159,9 @@ class DecisionMade(_message.Message):
     unlabel: DecisionMade.Unlabel
     dismiss_sighting: DecisionMade.DismissSighting
     undo: DecisionMade.Undo
-    def __init__(self, id: _Optional[str] = ..., actor: _Optional[str] = ..., at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., merge: _Optional[_Union[DecisionMade.Merge, _Mapping]] = ..., keep_apart: _Optional[_Union[DecisionMade.KeepApart, _Mapping]] = ..., split: _Optional[_Union[DecisionMade.Split, _Mapping]] = ..., reclassify: _Optional[_Union[DecisionMade.Reclassify, _Mapping]] = ..., move: _Optional[_Union[DecisionMade.Move, _Mapping]] = ..., close: _Optional[_Union[DecisionMade.Close, _Mapping]] = ..., reopen: _Optional[_Union[DecisionMade.Reopen, _Mapping]] = ..., rule: _Optional[_Union[DecisionMade.Rule, _Mapping]] = ..., label: _Optional[_Union[DecisionMade.Label, _Mapping]] = ..., unlabel: _Optional[_Union[DecisionMade.Unlabel, _Mapping]] = ..., dismiss_sighting: _Optional[_Union[DecisionMade.DismissSighting, _Mapping]] = ..., undo: _Optional[_Union[DecisionMade.Undo, _Mapping]] = ...) -> None: ...
+    assess: DecisionMade.Assess
+    join: DecisionMade.Join
+    def __init__(self, id: _Optional[str] = ..., actor: _Optional[str] = ..., at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., merge: _Optional[_Union[DecisionMade.Merge, _Mapping]] = ..., keep_apart: _Optional[_Union[DecisionMade.KeepApart, _Mapping]] = ..., split: _Optional[_Union[DecisionMade.Split, _Mapping]] = ..., reclassify: _Optional[_Union[DecisionMade.Reclassify, _Mapping]] = ..., move: _Optional[_Union[DecisionMade.Move, _Mapping]] = ..., close: _Optional[_Union[DecisionMade.Close, _Mapping]] = ..., reopen: _Optional[_Union[DecisionMade.Reopen, _Mapping]] = ..., rule: _Optional[_Union[DecisionMade.Rule, _Mapping]] = ..., label: _Optional[_Union[DecisionMade.Label, _Mapping]] = ..., unlabel: _Optional[_Union[DecisionMade.Unlabel, _Mapping]] = ..., dismiss_sighting: _Optional[_Union[DecisionMade.DismissSighting, _Mapping]] = ..., undo: _Optional[_Union[DecisionMade.Undo, _Mapping]] = ..., assess: _Optional[_Union[DecisionMade.Assess, _Mapping]] = ..., join: _Optional[_Union[DecisionMade.Join, _Mapping]] = ...) -> None: ...
 
 class ActionTaken(_message.Message):
     __slots__ = ("actor", "action", "subject_id", "detail")

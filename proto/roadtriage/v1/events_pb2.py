@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from roadtriage.v1 import common_pb2 as roadtriage_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aroadtriage/v1/events.proto\x12\rroadtriage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aroadtriage/v1/common.proto\"\xb7\x02\n\x06\x44\x65\x66\x65\x63t\x12\n\n\x02id\x18\x01 \x01(\t\x12\x14\n\x0c\x64\x61mage_class\x18\x02 \x01(\t\x12)\n\x08position\x18\x03 \x01(\x0b\x32\x17.roadtriage.v1.Position\x12\r\n\x05state\x18\x04 \x01(\t\x12\x17\n\nconfidence\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x14\n\x0creport_count\x18\x06 \x01(\x05\x12\x35\n\x11\x66irst_reported_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x15\n\rrecurrence_of\x18\x08 \x01(\t\x12\x0e\n\x06street\x18\t \x01(\t\x12\x12\n\nsegment_id\x18\n \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x0b \x01(\t\x12\x10\n\x08\x64istrict\x18\x0c \x01(\tB\r\n\x0b_confidence\"5\n\x0c\x44\x65\x66\x65\x63tOpened\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\"J\n\rDefectSighted\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\x12\x12\n\nreport_ids\x18\x02 \x03(\t\"6\n\rDefectChanged\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\"F\n\x0c\x44\x65\x66\x65\x63tMerged\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\x12\x0f\n\x07into_id\x18\x02 \x01(\t\"E\n\x0b\x44\x65\x66\x65\x63tSplit\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\x12\x0f\n\x07\x66rom_id\x18\x02 \x01(\t\"h\n\x0e\x44\x65\x66\x65\x63tRepaired\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\x12/\n\x0brepaired_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"7\n\x0e\x44\x65\x66\x65\x63tRecurred\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\"5\n\x0c\x44\x65\x66\x65\x63tClosed\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\"y\n\x0c\x43lusterScore\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08priority\x18\x02 \x01(\x01\x12\'\n\x06\x63\x65ntre\x18\x03 \x01(\x0b\x32\x17.roadtriage.v1.Position\x12\x14\n\x0c\x64\x65\x66\x65\x63t_count\x18\x04 \x01(\x05\x12\x0c\n\x04name\x18\x05 \x01(\t\"S\n\x0eRankingChanged\x12,\n\x07\x63hanged\x18\x01 \x03(\x0b\x32\x1b.roadtriage.v1.ClusterScore\x12\x13\n\x0bremoved_ids\x18\x02 \x03(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aroadtriage/v1/events.proto\x12\rroadtriage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aroadtriage/v1/common.proto\"\xfa\x02\n\x06\x44\x65\x66\x65\x63t\x12\n\n\x02id\x18\x01 \x01(\t\x12\x14\n\x0c\x64\x61mage_class\x18\x02 \x01(\t\x12)\n\x08position\x18\x03 \x01(\x0b\x32\x17.roadtriage.v1.Position\x12\r\n\x05state\x18\x04 \x01(\t\x12\x17\n\nconfidence\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x14\n\x0creport_count\x18\x06 \x01(\x05\x12\x35\n\x11\x66irst_reported_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x15\n\rrecurrence_of\x18\x08 \x01(\t\x12\x0e\n\x06street\x18\t \x01(\t\x12\x12\n\nsegment_id\x18\n \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x0b \x01(\t\x12\x10\n\x08\x64istrict\x18\x0c \x01(\t\x12\x10\n\x08severity\x18\r \x01(\t\x12/\n\x0b\x64\x65\x61\x64line_at\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.TimestampB\r\n\x0b_confidence\"5\n\x0c\x44\x65\x66\x65\x63tOpened\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\"J\n\rDefectSighted\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\x12\x12\n\nreport_ids\x18\x02 \x03(\t\"6\n\rDefectChanged\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\"F\n\x0c\x44\x65\x66\x65\x63tMerged\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\x12\x0f\n\x07into_id\x18\x02 \x01(\t\"E\n\x0b\x44\x65\x66\x65\x63tSplit\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\x12\x0f\n\x07\x66rom_id\x18\x02 \x01(\t\"h\n\x0e\x44\x65\x66\x65\x63tRepaired\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\x12/\n\x0brepaired_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"7\n\x0e\x44\x65\x66\x65\x63tRecurred\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\"5\n\x0c\x44\x65\x66\x65\x63tClosed\x12%\n\x06\x64\x65\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x15.roadtriage.v1.Defect\"y\n\x0c\x43lusterScore\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08priority\x18\x02 \x01(\x01\x12\'\n\x06\x63\x65ntre\x18\x03 \x01(\x0b\x32\x17.roadtriage.v1.Position\x12\x14\n\x0c\x64\x65\x66\x65\x63t_count\x18\x04 \x01(\x05\x12\x0c\n\x04name\x18\x05 \x01(\t\"S\n\x0eRankingChanged\x12,\n\x07\x63hanged\x18\x01 \x03(\x0b\x32\x1b.roadtriage.v1.ClusterScore\x12\x13\n\x0bremoved_ids\x18\x02 \x03(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,25 +34,25 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'roadtriage.v1.events_pb2', 
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_DEFECT']._serialized_start=107
-  _globals['_DEFECT']._serialized_end=418
-  _globals['_DEFECTOPENED']._serialized_start=420
-  _globals['_DEFECTOPENED']._serialized_end=473
-  _globals['_DEFECTSIGHTED']._serialized_start=475
-  _globals['_DEFECTSIGHTED']._serialized_end=549
-  _globals['_DEFECTCHANGED']._serialized_start=551
-  _globals['_DEFECTCHANGED']._serialized_end=605
-  _globals['_DEFECTMERGED']._serialized_start=607
-  _globals['_DEFECTMERGED']._serialized_end=677
-  _globals['_DEFECTSPLIT']._serialized_start=679
-  _globals['_DEFECTSPLIT']._serialized_end=748
-  _globals['_DEFECTREPAIRED']._serialized_start=750
-  _globals['_DEFECTREPAIRED']._serialized_end=854
-  _globals['_DEFECTRECURRED']._serialized_start=856
-  _globals['_DEFECTRECURRED']._serialized_end=911
-  _globals['_DEFECTCLOSED']._serialized_start=913
-  _globals['_DEFECTCLOSED']._serialized_end=966
-  _globals['_CLUSTERSCORE']._serialized_start=968
-  _globals['_CLUSTERSCORE']._serialized_end=1089
-  _globals['_RANKINGCHANGED']._serialized_start=1091
-  _globals['_RANKINGCHANGED']._serialized_end=1174
+  _globals['_DEFECT']._serialized_end=485
+  _globals['_DEFECTOPENED']._serialized_start=487
+  _globals['_DEFECTOPENED']._serialized_end=540
+  _globals['_DEFECTSIGHTED']._serialized_start=542
+  _globals['_DEFECTSIGHTED']._serialized_end=616
+  _globals['_DEFECTCHANGED']._serialized_start=618
+  _globals['_DEFECTCHANGED']._serialized_end=672
+  _globals['_DEFECTMERGED']._serialized_start=674
+  _globals['_DEFECTMERGED']._serialized_end=744
+  _globals['_DEFECTSPLIT']._serialized_start=746
+  _globals['_DEFECTSPLIT']._serialized_end=815
+  _globals['_DEFECTREPAIRED']._serialized_start=817
+  _globals['_DEFECTREPAIRED']._serialized_end=921
+  _globals['_DEFECTRECURRED']._serialized_start=923
+  _globals['_DEFECTRECURRED']._serialized_end=978
+  _globals['_DEFECTCLOSED']._serialized_start=980
+  _globals['_DEFECTCLOSED']._serialized_end=1033
+  _globals['_CLUSTERSCORE']._serialized_start=1035
+  _globals['_CLUSTERSCORE']._serialized_end=1156
+  _globals['_RANKINGCHANGED']._serialized_start=1158
+  _globals['_RANKINGCHANGED']._serialized_end=1241
 # @@protoc_insertion_point(module_scope)

@@ -11,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Defect(_message.Message):
-    __slots__ = ("id", "damage_class", "position", "state", "confidence", "report_count", "first_reported_at", "recurrence_of", "street", "segment_id", "address", "district")
+    __slots__ = ("id", "damage_class", "position", "state", "confidence", "report_count", "first_reported_at", "recurrence_of", "street", "segment_id", "address", "district", "severity", "deadline_at")
     ID_FIELD_NUMBER: _ClassVar[int]
     DAMAGE_CLASS_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
@@ -24,6 +24,8 @@ class Defect(_message.Message):
     SEGMENT_ID_FIELD_NUMBER: _ClassVar[int]
     ADDRESS_FIELD_NUMBER: _ClassVar[int]
     DISTRICT_FIELD_NUMBER: _ClassVar[int]
+    SEVERITY_FIELD_NUMBER: _ClassVar[int]
+    DEADLINE_AT_FIELD_NUMBER: _ClassVar[int]
     id: str
     damage_class: str
     position: _common_pb2.Position
@@ -36,7 +38,9 @@ class Defect(_message.Message):
     segment_id: str
     address: str
     district: str
-    def __init__(self, id: _Optional[str] = ..., damage_class: _Optional[str] = ..., position: _Optional[_Union[_common_pb2.Position, _Mapping]] = ..., state: _Optional[str] = ..., confidence: _Optional[float] = ..., report_count: _Optional[int] = ..., first_reported_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., recurrence_of: _Optional[str] = ..., street: _Optional[str] = ..., segment_id: _Optional[str] = ..., address: _Optional[str] = ..., district: _Optional[str] = ...) -> None: ...
+    severity: str
+    deadline_at: _timestamp_pb2.Timestamp
+    def __init__(self, id: _Optional[str] = ..., damage_class: _Optional[str] = ..., position: _Optional[_Union[_common_pb2.Position, _Mapping]] = ..., state: _Optional[str] = ..., confidence: _Optional[float] = ..., report_count: _Optional[int] = ..., first_reported_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., recurrence_of: _Optional[str] = ..., street: _Optional[str] = ..., segment_id: _Optional[str] = ..., address: _Optional[str] = ..., district: _Optional[str] = ..., severity: _Optional[str] = ..., deadline_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class DefectOpened(_message.Message):
     __slots__ = ("defect",)

@@ -88,3 +88,41 @@ class AddressesDue(_message.Message):
 class AddressesUpdated(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
+
+class PreviewDue(_message.Message):
+    __slots__ = ("photo_key", "unblur")
+    PHOTO_KEY_FIELD_NUMBER: _ClassVar[int]
+    UNBLUR_FIELD_NUMBER: _ClassVar[int]
+    photo_key: str
+    unblur: bool
+    def __init__(self, photo_key: _Optional[str] = ..., unblur: _Optional[bool] = ...) -> None: ...
+
+class PreviewsDue(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class RegionBlurred(_message.Message):
+    __slots__ = ("photo_key", "box_xyxy")
+    PHOTO_KEY_FIELD_NUMBER: _ClassVar[int]
+    BOX_XYXY_FIELD_NUMBER: _ClassVar[int]
+    photo_key: str
+    box_xyxy: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, photo_key: _Optional[str] = ..., box_xyxy: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class RetentionDue(_message.Message):
+    __slots__ = ("originals", "previews", "contacts")
+    ORIGINALS_FIELD_NUMBER: _ClassVar[int]
+    PREVIEWS_FIELD_NUMBER: _ClassVar[int]
+    CONTACTS_FIELD_NUMBER: _ClassVar[int]
+    originals: _containers.RepeatedScalarFieldContainer[int]
+    previews: _containers.RepeatedScalarFieldContainer[int]
+    contacts: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, originals: _Optional[_Iterable[int]] = ..., previews: _Optional[_Iterable[int]] = ..., contacts: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class CrewPhotosDue(_message.Message):
+    __slots__ = ("photo_keys", "expired")
+    PHOTO_KEYS_FIELD_NUMBER: _ClassVar[int]
+    EXPIRED_FIELD_NUMBER: _ClassVar[int]
+    photo_keys: _containers.RepeatedScalarFieldContainer[str]
+    expired: bool
+    def __init__(self, photo_keys: _Optional[_Iterable[str]] = ..., expired: _Optional[bool] = ...) -> None: ...

@@ -1,17 +1,21 @@
 """The served pages and their files. They hold no data, so they need no credential."""
 
 from functools import cache
+from html import escape
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
 from roadtriage.subscriptions import PUBLIC_EVENTS
-from roadtriage_console.page.document import STATIC, STYLES, opening
+from roadtriage_console.page.document import STYLES, opening
 from roadtriage_console.page.inlining import modules
+from roadtriage_console.settings import ConsoleSettings
 from roadtriage_contracts.city import NAME, city_facts, map_bounds, map_credit, service_area
 from roadtriage_core.context import Context
+from roadtriage_core.static import STATIC
 from roadtriage_core.web import ContextDep
+from roadtriage_core.web.languages import DEFAULT, language_of, words
 
 router = APIRouter(include_in_schema=False)
 _files = StaticFiles(directory=STATIC)
@@ -28,13 +32,29 @@ def sign_in(context: ContextDep) -> HTMLResponse:
 
 
 @router.get("/report")
-def report_form(context: ContextDep) -> HTMLResponse:
-    return _page(context, "Report road damage", "citizen/form.js")
+def report_form(context: ContextDep, request: Request) -> HTMLResponse:
+    return _residents_page(context, request, "form")
 
 
 @router.get("/report/status")
-def report_status(context: ContextDep) -> HTMLResponse:
-    return _page(context, "Your report", "citizen/status.js")
+def report_status(context: ContextDep, request: Request) -> HTMLResponse:
+    return _residents_page(context, request, "status")
+
+
+@router.get("/report/mail")
+def report_mail(context: ContextDep, request: Request) -> HTMLResponse:
+    return _residents_page(context, request, "mail")
+
+
+@router.get("/crew")
+def crew(context: ContextDep) -> HTMLResponse:
+    return _page(context, "Today's stops", "crew/main.js")
+
+
+@router.get("/crew-worker.js")
+async def crew_worker(request: Request) -> Response:
+    """A service worker can only answer for addresses at or below its own."""
+    return await static_file(request, "crew/worker.js")
 
 
 @router.get("/static/{name:path}")
@@ -44,18 +64,28 @@ async def static_file(request: Request, name: str) -> Response:
     return response
 
 
-def _page(context: Context, title: str, entry: str) -> HTMLResponse:
-    bounds = map_bounds(context)
+def _residents_page(context: Context, request: Request, name: str) -> HTMLResponse:
+    language = language_of(request)
+    return _page(context, words(language)[f"{name}.title"], f"citizen/{name}.js", language)
+
+
+def _page(context: Context, title: str, entry: str, language: str = DEFAULT) -> HTMLResponse:
+    bounds, city = map_bounds(context), city_facts(context).get(NAME) or None
     config = {
         "base_map_url": context.settings.base_map_url,
         "service_area": service_area(context),
-        "city": city_facts(context).get(NAME) or None,
+        "city": city,
+        "words": words(language),
+        "city_sign_in": bool(ConsoleSettings.of(context.settings).oidc_issuer),
+        "sends_mail": bool(context.settings.mail_from),
         "streets": bounds and {"bounds": bounds, "credit": map_credit(context)},
         "timezone": context.timezone().key,
         "form_is_open": context.settings.anonymous_reports_per_hour > 0,
         "event_types": [kind.DESCRIPTOR.full_name for kind in PUBLIC_EVENTS],
     }
-    return HTMLResponse(opening(f"{title} · roadtriage", _head(entry), config))
+    return HTMLResponse(
+        opening(escape(f"{title} · {city or 'roadtriage'}"), _head(entry), config, words(language)["locale"])
+    )
 
 
 @cache

@@ -56,7 +56,7 @@ def group(sightings: Sequence[Sighting], links: Iterable[Link], decisions: Seque
     sets = _Sets(sightings)
     for decision in reversed(decisions):  # A later decision overrules an earlier one, and any overrules the machine.
         sides = {member: side for member, side in decision.sides.items() if member in by_id}
-        if decision.kind == "merge":
+        if decision.kind in ("merge", "join"):
             for a, b in pairwise(sorted(sides)):
                 sets.join(a, b, even_in_one_photo=True)
         elif decision.kind in ("split", "keep_apart"):

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from roadtriage.v1.decisions_pb2 import DecisionMade
+from roadtriage_contracts.views.dedupe import JOINED
 from roadtriage_core import geo
 from roadtriage_core.damage import State
 from roadtriage_core.ids import short_id
@@ -109,7 +111,13 @@ def _defect(own: Life, decisions: list[Decision], follows: str | None) -> Defect
     latest = {decision.kind: decision for decision in decisions if not ids.isdisjoint(decision.sides)}
     best = max(life, key=lambda sighting: (sighting.confidence or 0, sighting.name))
     lengths, areas = _whole(life, "length_m"), _whole(life, "area_m2")
-    positions = sorted({(sighting.lat, sighting.lon) for sighting in [*lengths, *areas] or life})
+    # Whoever says "this is the one" may be standing well away from it.
+    joined = {
+        it for decision in decisions if decision.kind == "join" for it, side in decision.sides.items() if side == JOINED
+    }
+    placed = [sighting for sighting in life if sighting.id not in joined]
+    assessed = latest["assess"].message.assess if "assess" in latest else DecisionMade.Assess()
+    positions = sorted({(sighting.lat, sighting.lon) for sighting in [*lengths, *areas] or placed or life})
     lat, lon = positions[0] if len(positions) == 1 else geo.centre(np.array(positions))
     if move := latest.get("move"):
         lat, lon = move.message.move.position.lat, move.message.move.position.lon
@@ -124,6 +132,8 @@ def _defect(own: Life, decisions: list[Decision], follows: str | None) -> Defect
         follows=follows,
         length_m=_mean(lengths.values()),
         area_m2=_mean(areas.values()),
+        severity=assessed.severity or None,
+        deadline_at=assessed.deadline_at.ToDatetime(UTC) if assessed.HasField("deadline_at") else None,
         sightings=life,
     )
 

@@ -66,4 +66,6 @@ class Defect:
     """The repaired defect that was this same damage."""
     length_m: float | None
     area_m2: float | None
+    severity: str | None
+    deadline_at: datetime | None
     sightings: list[Sighting]

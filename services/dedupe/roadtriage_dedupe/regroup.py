@@ -20,6 +20,7 @@ from roadtriage_dedupe.changes import store_defects
 from roadtriage_dedupe.evidence import shows, sightings_of
 from roadtriage_dedupe.frames import Frames
 from roadtriage_dedupe.grouping import group, lineages
+from roadtriage_dedupe.joining import join_recognised
 from roadtriage_dedupe.records import Decision, Defect, Link, Sighting
 
 LOCK = "dedupe"
@@ -35,6 +36,7 @@ def regroup(context: Context, connection: Connection, numbers: Collection[int]) 
     frames = Frames(connection)
     numbers = frames.affected(numbers)
     fresh = sightings_of(connection, numbers, frames)
+    joins = join_recognised(connection, fresh)
     before = _tied_sightings(connection, numbers, fresh)
     changed = set(numbers)
     sightings = fresh + [Sighting(*row[: len(Sighting._fields)]) for row in before if row.report not in changed]
@@ -57,7 +59,7 @@ def regroup(context: Context, connection: Connection, numbers: Collection[int]) 
         connection, stored.sightings.delete(), stored.sightings.c.id, (row.id for row in before if row.id not in ids)
     )
     changes = store_defects(connection, city_map(context, connection), defects, defect_before)
-    return [*changes, *_updated(changed, defects, changes)]
+    return [*joins, *changes, *_updated(changed, defects, changes)]
 
 
 def _updated(numbers: set[int], defects: list[Defect], changes: list[Any]) -> list[ReportsUpdated]:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from roadtriage.v1.decisions_pb2 import DecisionMade
+from roadtriage.v1.pipeline_pb2 import CrewPhotosDue
 from roadtriage_contracts.work_orders import DISPATCHED, OrderState, Outcome
 from roadtriage_core.damage import State
 from roadtriage_core.web import Problem
@@ -90,6 +91,8 @@ def _open_again(book: OrderBook, order: Order, visits: list[Columns]) -> None:
         _decide(book, undo=DecisionMade.Undo(decision_id=decision_id, subject_id=defect_id, action="close"))
     now = datetime.now(UTC)
     passed_on = {"outcome": Outcome.NOT_DONE, "done_at": now, "done_by": book.actor}
+    if photo_keys := [stop["photo_key"] for stop in visits if stop["photo_key"]]:
+        book.messages.append(CrewPhotosDue(photo_keys=photo_keys))
     for stop in visits:
         stop |= _NO_OUTCOME | (passed_on if stop["current_id"] in elsewhere else {})
     if not order.pending:

@@ -11,14 +11,16 @@ import numpy as np
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
-from roadtriage_core import geo
-from roadtriage_core.arrays import Floats
+from roadtriage_contracts.city import city_map, map_credit
+from roadtriage_core.context import Context
+from roadtriage_core.imaging import images
+from roadtriage_core.store.photos import encode_preview, preview_key
 from roadtriage_core.web import ContextDep, Reader
 from roadtriage_dispatch.shapes import Stop, read_order
+from roadtriage_dispatch.sketch import sketch
 
 router = APIRouter(prefix="/api/v1/work-orders", tags=["work orders"])
-SKETCH_WH = np.array([640, 240])
-MIN_SKETCH_M = 60
+THUMBNAIL_PX = 280
 
 
 class GpxResponse(Response):
@@ -28,18 +30,18 @@ class GpxResponse(Response):
 @router.get("/{order_id}/sheet", response_class=HTMLResponse)
 def work_order_sheet(context: ContextDep, _: Reader, order_id: str) -> HTMLResponse:
     order = read_order(context, order_id)
-    lat_lon = np.array([(stop.lat, stop.lon) for stop in order.stops])
-    legs_m = [None, *geo.distance_m(lat_lon[:-1], lat_lon[1:]).round().astype(int).tolist()]
+    lat_lon = np.array([(stop.lat, stop.lon) for stop in order.stops]).reshape(-1, 2)
     template, style = _sheet()
     page = template.render(
         order=order,
         created_at=order.created_at.astimezone(context.timezone()),
-        rows=zip(order.stops, legs_m, strict=True),
-        points_xy=_sketch_xy(lat_lon),
+        rows=[(stop, _thumbnail(context, stop.photo_key)) for stop in order.stops],
+        sketch=sketch(lat_lon, city_map(context).streets),
+        credit=map_credit(context),
         style=style,
     )
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-    policy = f"default-src 'none'; style-src 'sha256-{digest}'; frame-ancestors 'none'"
+    policy = f"default-src 'none'; img-src data:; style-src 'sha256-{digest}'; frame-ancestors 'none'"
     return HTMLResponse(page, headers={"Content-Security-Policy": policy})
 
 
@@ -56,21 +58,20 @@ def work_order_gpx(context: ContextDep, _: Reader, order_id: str) -> GpxResponse
     return GpxResponse(tostring(gpx, "utf-8", xml_declaration=True), headers=headers)
 
 
+def _thumbnail(context: Context, photo_key: str | None) -> str | None:
+    """Inside the page, so that a saved sheet is whole."""
+    if not (jpeg := photo_key and context.photos.store.get(preview_key(photo_key))):
+        return None
+    return f"data:image/jpeg;base64,{base64.b64encode(encode_preview(images.decode(jpeg, THUMBNAIL_PX).rgb)).decode()}"
+
+
 def _gpx_point(tag: str, stop: Stop) -> Element:
     point = Element(tag, lat=f"{stop.lat:.7f}", lon=f"{stop.lon:.7f}")
     SubElement(point, "name").text = f"{stop.position} {stop.damage_class.replace('_', ' ')}"
+    if stop.address:
+        SubElement(point, "cmt").text = stop.address
     SubElement(point, "desc").text = stop.defect_id
     return point
-
-
-def _sketch_xy(lat_lon: Floats) -> list[list[float]]:
-    """The stops around the middle of the sketch, with north up."""
-    north, east = ((lat_lon - lat_lon[0] + 180) % 360 - 180).T * geo.METRES_PER_DEGREE
-    xy_m = np.column_stack([east * np.cos(np.radians(lat_lon[0, 0])), -north])
-    xy_m -= (xy_m.min(axis=0) + xy_m.max(axis=0)) / 2
-    scale = (SKETCH_WH / np.ptp(xy_m, axis=0).clip(min=MIN_SKETCH_M)).min()
-    points: list[list[float]] = (xy_m * scale).round(1).tolist()
-    return points
 
 
 @cache

@@ -1,18 +1,33 @@
 """Work orders as REST gives them."""
 
+import re
 from datetime import date, datetime
 from typing import Annotated, Literal
 
+import sqlalchemy as sql
 from pydantic import BaseModel, Field
+from sqlalchemy import Connection
 
+from roadtriage_contracts.views.dedupe import defects, sightings
+from roadtriage_contracts.views.ingest import reports, requests
 from roadtriage_contracts.work_orders import OrderState, Outcome
 from roadtriage_core.context import Context
-from roadtriage_core.damage import Damage, State
-from roadtriage_dispatch.order_book import Columns, load_order
+from roadtriage_core.damage import Damage, Severity, State
+from roadtriage_core.database import execute_where_in
+from roadtriage_dispatch.order_book import Columns, Order, load_order
 
 Id = Annotated[str, Field(pattern=r"^[a-z]-[0-9a-f]{1,20}$")]
 CrewName = Annotated[str, Field(max_length=100, pattern=r"^[^\x00-\x1f\x7f\ufffe\uffff]*$")]
 _NO_DAMAGE = (State.DISMISSED, State.WITHDRAWN)
+MAX_REQUEST_IDS = 20
+_DIGEST = re.compile(r"r-[0-9a-f]{16}")  # What stands for the id of a row that had none.
+_PICTURE = sql.func.coalesce(reports.c.photo_key, reports.c.kept_preview).label("picture")
+_EVIDENCE = (
+    sql.select(sightings.c.defect_id, _PICTURE, requests.c.outside_id)
+    .join(reports, reports.c.number == sightings.c.report)
+    .outerjoin(requests, requests.c.report == sightings.c.report)
+    .order_by(sightings.c.confidence.desc().nulls_last(), sightings.c.id)
+)
 
 
 class WorkOrderSummary(BaseModel, from_attributes=True):
@@ -49,6 +64,11 @@ class Stop(BaseModel):
     material: str | None
     current_id: str = Field(description="Differs from `defect_id` once that has been merged into another.")
     current_state: State
+    address: str | None
+    severity: Severity | None
+    request_ids: list[str] = Field(description="The 311 numbers of its defect's requests.")
+    photo_key: str | None = Field(description="Of the photo that shows the damage best.")
+    has_crew_photo: bool
 
 
 class WorkOrder(WorkOrderSummary):
@@ -57,8 +77,24 @@ class WorkOrder(WorkOrderSummary):
 
 def read_order(context: Context, order_id: str) -> WorkOrder:
     with context.database.read() as connection:
-        order = load_order(connection, order_id)
-    return WorkOrder(**order.row, stops=[_stop(stop) for stop in order.stops])
+        return shown(connection, load_order(connection, order_id))
+
+
+def shown(connection: Connection, order: Order) -> WorkOrder:
+    ids = [stop["current_id"] for stop in order.stops]
+    known: dict[str, Columns] = {
+        row.id: {"address": row.address, "severity": row.severity, "photo_key": None, "request_ids": []}
+        for row in execute_where_in(connection, defects, defects.c.id, ids)
+    }
+    for row in execute_where_in(connection, _EVIDENCE, sightings.c.defect_id, ids):
+        own = known[row.defect_id]
+        own["photo_key"] = own["photo_key"] or row.picture
+        if row.outside_id and not _DIGEST.fullmatch(row.outside_id) and row.outside_id not in own["request_ids"]:
+            own["request_ids"] += [row.outside_id][: MAX_REQUEST_IDS - len(own["request_ids"])]
+    stops = [
+        _stop(stop | {"has_crew_photo": bool(stop["photo_key"])} | known[stop["current_id"]]) for stop in order.stops
+    ]
+    return WorkOrder(**order.row, stops=stops)
 
 
 def _stop(stop: Columns) -> Stop:

@@ -9,6 +9,7 @@ from roadtriage.v1 import api_pb2 as api
 from roadtriage_core.context import Context
 from roadtriage_core.web import Scope, refusal
 from roadtriage_core.web.rpc import add_method, answering
+from roadtriage_core.web.wording import in_plain_words
 from roadtriage_ingest.reporting.filing import Channel, Filing, file_once
 from roadtriage_ingest.reporting.form import PERSONAL, ReportForm
 
@@ -42,4 +43,4 @@ def _form(request: api.SubmitReportRequest) -> ReportForm:
         return ReportForm.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
-        raise refusal(str(first["loc"][0]), first["msg"].removeprefix("Value error, ")) from None
+        raise refusal(str(first["loc"][0]), in_plain_words(first)) from None

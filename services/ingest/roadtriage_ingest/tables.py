@@ -13,12 +13,7 @@ reports = owned(
 reporters = owned(
     published.reporters,
     optional("request_digest", Text),  # Tells a retry from another report under the same idempotency key.
-    optional("name", Text),
-    optional("email", Text),
-    optional("phone", Text),
     optional("notices", JSON),  # Sentences on what could not be used, such as a photo's URL.
-    optional("erased_at", UtcTime),
-    optional("details", JSON(none_as_null=True)),  # An imported row's other columns, by heading.
 )
 
 
@@ -66,16 +61,7 @@ import_changes = Table(  # What taking an import back restores.
 )
 
 
-comments = Table(
-    "comments",
-    metadata,
-    key("id", Text),
-    required("report", Number, index=True),
-    required("at", UtcTime),
-    required("text", Text),
-    optional("name", Text),
-    optional("email", Text),
-)
+comments = owned(published.comments, required("at", UtcTime), required("text", Text), flag("erased"))
 
 
 erasures = (

@@ -38,6 +38,7 @@ class Member(NamedTuple):
     lon: float
     first_reported_at: datetime
     street: str | None
+    severity: str | None
 
 
 _MEMBERS = (
@@ -89,7 +90,8 @@ def _groups(rows: list[Member], settings: PrioritiseSettings, scorer: scoring.Sc
     lat_lon = np.array([(row.lat, row.lon) for row in rows])
     by_kmeans = settings.clustering == "kmeans"
     labels = kmeans.cluster(lat_lon) if by_kmeans else clustering.cluster(lat_lon, settings.max_cluster_width_m)
-    terms = scorer.terms([row.damage_class for row in rows], lat_lon, [row.first_reported_at for row in rows])
+    classes, times = [row.damage_class for row in rows], [row.first_reported_at for row in rows]
+    terms = scorer.terms(classes, lat_lon, times, [row.severity for row in rows])
     groups: defaultdict[int, Group] = defaultdict(list)
     for label, row, own_terms in zip(labels.tolist(), rows, terms, strict=True):
         groups[label].append((row, own_terms))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from roadtriage.v1.planning_pb2 import Policy
 from roadtriage_core.arrays import Floats
+from roadtriage_core.damage import Severity
 from roadtriage_core.geo import to_metres
 from roadtriage_prioritise.surroundings import Accidents, nearest_roads
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from roadtriage_core.geo.network import Network
 
 DECIMALS = 6  # Equal sums must tie exactly, whatever the order of adding.
+SEVERITY_UPLIFTS: dict[str, float] = {Severity.LOW: -0.5, Severity.HIGH: 2.0}
+EMERGENCY_FACTOR = 10_000  # Times the greatest weight, which is more than any cluster adds up to.
 Terms = dict[str, float]
 
 
@@ -26,11 +29,21 @@ class Scorer:
     roads: "Network | None"
     accidents: Accidents | None
 
-    def terms(self, classes: Sequence[str], lat_lon: Floats, first_reported_at: Sequence[datetime]) -> list[Terms]:
+    def terms(
+        self,
+        classes: Sequence[str],
+        lat_lon: Floats,
+        first_reported_at: Sequence[datetime],
+        severities: Sequence[str | None],
+    ) -> list[Terms]:
         """For each defect: its weight under the name of its class, and what each uplift adds to that."""
         weights = dict(self.policy.weights)
         each = [{name: weights[name]} for name in classes]
-        for name, uplifts in self._uplifts(lat_lon, first_reported_at).items():
+        for terms, severity in zip(each, severities, strict=True):
+            if severity == Severity.EMERGENCY:
+                terms[severity] = EMERGENCY_FACTOR * (max(weights.values()) or 1)
+        by_severity = {"severity": [SEVERITY_UPLIFTS.get(severity or "", 0) for severity in severities]}
+        for name, uplifts in (self._uplifts(lat_lon, first_reported_at) | by_severity).items():
             for terms, damage_class, uplift in zip(each, classes, uplifts, strict=True):
                 if value := round(weights[damage_class] * uplift, DECIMALS):
                     terms[name] = value

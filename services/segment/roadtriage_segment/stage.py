@@ -1,15 +1,14 @@
-"""Finds the road in each photo."""
+"""Finds the road in each photo, and blurs its people and vehicles."""
 
 from sqlalchemy import Connection
 
 from roadtriage.v1.pipeline_pb2 import PhotoAccepted, RoadSegmented
-from roadtriage_core.arrays import Bools, Pixels
 from roadtriage_core.context import Context
 from roadtriage_core.damage import Asset
 from roadtriage_core.database import upsert
-from roadtriage_core.imaging import tiles
-from roadtriage_core.inference import ROAD_SEGMENTER, vision
+from roadtriage_core.inference import vision
 from roadtriage_core.store.photos import encode_mask
+from roadtriage_segment.previews import find_masks, record_previews, write_preview
 from roadtriage_segment.tables import segmentations
 
 Finding = tuple[RoadSegmented, dict[str, object]]
@@ -23,19 +22,11 @@ class Segment:
         self._context = context
 
     def examine(self, message: PhotoAccepted) -> Finding:
-        model = self._context.model(ROAD_SEGMENTER)
-        rgb, versions = self._context.photos.rgb(message.report.photo_key), []
-
-        def find_road(pixels: Pixels) -> Bools:
-            road, version = vision.find_road(model, pixels)
-            versions.append(version)
-            return road
-
-        if message.report.tile_share and message.report.asset == Asset.ROAD:
-            road, most = tiles.road_by_tile(rgb, message.report.tile_share, find_road)
-        else:
-            road, most = find_road(rgb), None
-        found = RoadSegmented(report=message.report, road_fraction=round(float(road.mean()), 4), model=versions[0])
+        report = message.report
+        rgb = self._context.photos.rgb(report.photo_key)
+        road, private, most, model = find_masks(self._context, rgb, report.asset, report.tile_share)
+        write_preview(self._context, report.photo_key, rgb, private)
+        found = RoadSegmented(report=report, road_fraction=round(float(road.mean()), 4), model=model)
         if message.report.asset == Asset.ROAD:
             found.road_box_xyxy.extend(vision.road_box(road))
         return found, {"mask_png": encode_mask(road), "tile_road_fraction": most}
@@ -46,4 +37,5 @@ class Segment:
             for found, columns in findings
         }
         upsert(connection, segmentations, [{"report": number} | row for number, row in rows.items()])
+        record_previews(self._context, connection, {found.report.photo_key: found.model for found, _ in findings})
         return [found for found, _ in findings]

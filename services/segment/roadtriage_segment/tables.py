@@ -4,3 +4,4 @@ from roadtriage_contracts.views import segment as published
 from roadtriage_core.database.columns import owned
 
 segmentations = owned(published.segmentations)
+previews = owned(published.previews)

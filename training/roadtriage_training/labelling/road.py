@@ -20,7 +20,7 @@ from roadtriage_training.networks.layers import imagenet_range
 from roadtriage_training.recipe import Recipe
 
 MODEL = "vit_small_patch14_dinov2.lvd142m"
-CELLS, PATCH_PX = 32, 14
+CELLS, PATCH_PX = 24, 14
 PHOTOS_PER_SOURCE = 100
 CELLS_PER_ANSWER = 80
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from roadtriage_core.geo.addresses.words import DIRECTIONS, KINDS, ORDINALS, folded, words_of
+from roadtriage_core.geo.addresses.words import DIRECTIONS, KINDS, ORDINALS, words_of
+from roadtriage_core.text import folded
 
 MAX_CHARS = 300
 MAX_TOWN_WORDS = 5

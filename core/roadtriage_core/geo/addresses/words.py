@@ -1,7 +1,8 @@
 """The words of street names, each in one spelling."""
 
 import re
-import unicodedata
+
+from roadtriage_core.text import folded
 
 _KINDS = """
 street st str strasse, avenue ave av aven, road rd, drive dr drv, lane ln, place pl, court ct crt, terrace ter terr tce,
@@ -28,12 +29,6 @@ _BY_NUMBER = {short[:-2]: word for short, word in _SPELLINGS.items() if short[0]
 ORDINALS = frozenset(_BY_NUMBER.values())
 _NUMBER = re.compile(r"(\d+)(?:st|nd|rd|th|d)?")
 _JOINED_KIND = re.compile(r"(?<=\w{3})(?:strasse|str)\b")
-
-
-def folded(text: str) -> str:
-    """In lower case, and without accents or apostrophes."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(it for it in letters if unicodedata.category(it) not in ("Mn", "Cf") and it not in "'`\u2019")
 
 
 def words_of(name: str) -> list[str]:

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from roadtriage_console.access.keys import KEYS, LOCK, Scopes
+from roadtriage_console.access.lockout import require_an_administrator
 from roadtriage_console.access.names import Name
 from roadtriage_console.tables import accounts
 from roadtriage_core.context import Context
@@ -72,7 +73,10 @@ def change_account(context: ContextDep, caller: Admin, name: Name, change: Accou
     if not values:
         raise Problem(422, "Give a password, scopes or both.", "password")
     with context.database.write() as connection:
+        was_admin = _is_admin(connection, name)
         row = alter(connection, name, accounts.update().values(values))
+        if was_admin:
+            require_an_administrator(context, connection, "scopes", caller.name)
         changed = [*(["password"] if change.password else []), *implied(change.scopes or ())]
         note(connection, caller, "account_changed", name, ", ".join(changed))
     return Account.model_validate(row)
@@ -81,7 +85,8 @@ def change_account(context: ContextDep, caller: Admin, name: Name, change: Accou
 @router.delete("/{name}", status_code=204)
 def remove_account(context: ContextDep, caller: Admin, name: Name) -> None:
     with context.database.write() as connection:
-        alter(connection, name, accounts.delete())
+        if Scope.ADMIN in alter(connection, name, accounts.delete()).scopes:
+            require_an_administrator(context, connection, "name", caller.name)
         note(connection, caller, "account_removed", name)
 
 
@@ -116,3 +121,8 @@ def verified(context: Context, name: str, password: str) -> Record | None:
 
 def _account(connection: Connection, name: str) -> Record | None:
     return connection.execute(accounts.select().where(accounts.c.name == name)).first()
+
+
+def _is_admin(connection: Connection, name: str) -> bool:
+    lock(connection, LOCK)
+    return bool((account := _account(connection, name)) and Scope.ADMIN in account.scopes)

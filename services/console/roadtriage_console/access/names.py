@@ -1,14 +1,17 @@
 """The names that the history shows."""
 
-import unicodedata
+import re
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-
-def plain(name: str) -> str:
-    """A phone's keyboard adds a capital and a space, and neither makes another person."""
-    return unicodedata.normalize("NFC", name.strip().lower())
+from roadtriage_core.web.credentials import plain_name
 
 
-Name = Annotated[str, Field(pattern=r"^\s*\w[\w .@+'-]*$", max_length=64), AfterValidator(plain)]
+def _allowed(name: str) -> str:
+    if not re.fullmatch(r"\s*\w[\w .@+'-]*", name := plain_name(name)):
+        raise ValueError("Start with a letter or a digit, and use only letters, digits, spaces and . @ + ' - signs.")
+    return name
+
+
+Name = Annotated[str, Field(max_length=64), AfterValidator(_allowed)]

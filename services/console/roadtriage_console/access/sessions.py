@@ -14,7 +14,7 @@ from roadtriage_core.database import Record, lock
 from roadtriage_core.database.shared_tables import credentials
 from roadtriage_core.web import ContextDep, MaybeCaller, Problem, Reader, Scope, note, throttle
 from roadtriage_core.web.callers import SESSION_COOKIE, SessionToken
-from roadtriage_core.web.credentials import LIFETIMES, Kind, find, implied, issue
+from roadtriage_core.web.credentials import LIFETIMES, KeyUses, Kind, find, implied, issue
 
 router = APIRouter(prefix="/api/v1/session", tags=["access"])
 Secret = Annotated[str, Field(max_length=256)]
@@ -59,7 +59,7 @@ def sign_in(context: ContextDep, request: Request, response: Response, given: Si
             who, token = account, issue(connection, Kind.SESSION, account.name, account.scopes)[1]
     else:
         raise Problem(422, "Give a name and a password, or a token.", "password" if given.name else "name")
-    _set_cookie(context, response, token)
+    set_cookie(context, response, token)
     return Session.model_validate(who)
 
 
@@ -83,7 +83,7 @@ def change_password(
         account = alter(connection, caller.name, update)
         _, token = issue(connection, Kind.SESSION, account.name, account.scopes)
         note(connection, caller, "account_changed", caller.name, "password")
-    _set_cookie(context, response, token)
+    set_cookie(context, response, token)
 
 
 def _checked(
@@ -103,9 +103,13 @@ def _by_token(context: Context, token: str) -> tuple[Record, str]:
             raise Problem(401, "The key or link is not valid any more; `roadtriage key` makes a new key.", "token")
         if found.kind == Kind.LINK:
             connection.execute(credentials.delete().where(credentials.c.id == found.id))
-        return found, issue(connection, Kind.SESSION, found.name, found.scopes, parent=found.id)[1]
+        until = found.expires_at if found.kind == Kind.KEY else None
+        _, session = issue(connection, Kind.SESSION, found.name, found.scopes, parent=found.id, until=until)
+    if found.kind == Kind.KEY:
+        context.shared(KeyUses).note(found.id)
+    return found, session
 
 
-def _set_cookie(context: Context, response: Response, token: str) -> None:
+def set_cookie(context: Context, response: Response, token: str) -> None:
     age_s, https = int(LIFETIMES[Kind.SESSION].total_seconds()), str(context.settings.public_url).startswith("https")
     response.set_cookie(SESSION_COOKIE, token, age_s, secure=https, httponly=True, samesite="lax")

@@ -27,7 +27,10 @@ Day = Annotated[
     date | None, Query(ge=date(1990, 1, 1), le=date(2100, 1, 1), description="Inclusive, in the city's zone.")
 ]
 
-_times = (sql.cast(sql.extract("epoch", defects.c[name]), sql.Double) for name in ("first_reported_at", "closed_at"))
+_times = (
+    sql.cast(sql.extract("epoch", defects.c[name]), sql.Double)
+    for name in ("first_reported_at", "closed_at", "deadline_at")
+)
 _class = sql.case({damage: number for number, damage in enumerate(Damage)}, value=defects.c.damage_class)
 _LIVES = Mirror(
     sql.select(*defects.c["id", "district"], _class, defects.c.state == State.REPAIRED, *_times).where(
@@ -38,6 +41,7 @@ _LIVES = Mirror(
     repaired="?",
     first_s="f8",
     closed_s="f8",  # NaN while it is open.
+    deadline_s="f8",
 )
 
 
@@ -98,7 +102,8 @@ def _figures(name: str | None, lives: Rows, period_s: tuple[float, float], polic
     start_s, end_s = period_s
     is_open, repaired = ~(lives["closed_s"] < end_s), lives["repaired"] & (lives["closed_s"] < end_s)
     days = (np.where(is_open, end_s, lives["closed_s"]) - lives["first_s"]).clip(0) / DAY_S
-    late = days > np.array([policy.deadline_days.get(damage, np.inf) for damage in Damage])[lives["damage_class"]]
+    allowed = np.array([policy.deadline_days.get(damage, np.inf) for damage in Damage])[lives["damage_class"]]
+    late = days > np.where(np.isnan(lives["deadline_s"]), allowed, (lives["deadline_s"] - lives["first_s"]) / DAY_S)
     return Figures(
         district=name,
         reported=(lives["first_s"] >= start_s).sum(),

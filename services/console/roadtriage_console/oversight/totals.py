@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 from roadtriage_console.reading.filters import count
 from roadtriage_console.reading.recent import progress, until_changed
 from roadtriage_console.reading.reports import status_counts
-from roadtriage_contracts.status import Status
-from roadtriage_contracts.views.dedupe import defects
+from roadtriage_contracts.status import Ruling, Status
+from roadtriage_contracts.views.dedupe import defects, rulings
 from roadtriage_contracts.views.ingest import reports
 from roadtriage_contracts.views.prioritise import clusters
 from roadtriage_contracts.work_orders import DISPATCHED
@@ -28,6 +28,7 @@ class Totals(BaseModel):
     clusters: int
     open_in_clusters: int
     open_in_work_orders: int
+    disputed_repairs: int = Field(description="Reports that say `still broken`, but for those that were dismissed.")
     waiting_events: int = Field(description="While any wait, the ranking may lag behind the defects.")
     failed_events: int = Field(description="A stage gave up on these; the server's log has the errors.")
     reconciled: bool = Field(description="No report is pending; the open defects are those in clusters and orders.")
@@ -52,6 +53,7 @@ def _totals(connection: Connection) -> Totals:
     held = sql.select(DISPATCHED.subquery().c.current_id)
     held_states = connection.scalars(sql.select(defects.c.state).where(defects.c.id.in_(held)))
     dispatched = list(held_states).count(State.OPEN)
+    dismissed = sql.exists().where(rulings.c.report == reports.c.number, rulings.c.ruling == Ruling.DISMISSED)
     return Totals(
         reports=count(connection, reports.select()),
         reports_by_status=statuses,
@@ -60,6 +62,7 @@ def _totals(connection: Connection) -> Totals:
         clusters=cluster_count,
         open_in_clusters=ranked or 0,
         open_in_work_orders=dispatched,
+        disputed_repairs=count(connection, reports.select().where(reports.c.disputes.is_not(None), ~dismissed)),
         waiting_events=progress(connection)[1],
         failed_events=count(connection, tasks.select().where(tasks.c.dead)),
         reconciled=not statuses[Status.PENDING] and states[State.OPEN] == (ranked or 0) + dispatched,

@@ -1,11 +1,7 @@
 """The frame of every page. Scripts in static/ draw the rest."""
 
 import json
-from pathlib import Path
 
-# A wheel holds the files inside this package, and a checkout in frontend/.
-_PACKAGED = Path(__file__).parents[1] / "static"
-STATIC = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[4] / "frontend" / "static"
 STYLES = (
     "vendor/maplibre-gl/maplibre-gl.css",
     "styles/base.css",
@@ -17,10 +13,10 @@ STYLES = (
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
-def opening(title: str, head: str, config: object) -> str:
+def opening(title: str, head: str, config: object, language: str = "en-GB") -> str:
     """A whole page, since HTML needs no closing tags for its body; more elements may follow."""
     return f"""<!doctype html>
-<html lang="en-GB">
+<html lang="{language}">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>

@@ -4,7 +4,7 @@ import base64
 import posixpath
 import re
 
-from roadtriage_console.page.document import STATIC
+from roadtriage_core.static import STATIC
 
 _IMPORT = re.compile(r'(from |import\()"(\.[^"]+)"')
 _FONT = re.compile(r'url\("\.\./([^"]+\.woff2)"\)')

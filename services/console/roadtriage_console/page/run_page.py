@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from roadtriage_console.page import inlining
-from roadtriage_console.page.document import STATIC, STYLES, opening, script_json
+from roadtriage_console.page.document import STYLES, opening, script_json
+from roadtriage_core.static import STATIC
+from roadtriage_core.web.languages import DEFAULT, words
 
 ENTRY = "run/main.js"
 MAP_WORKER = "vendor/maplibre-gl/maplibre-gl-worker.mjs"
@@ -27,7 +29,7 @@ Json = dict[str, Any]
 def write_page(folder: Path, config: Json) -> None:
     """Reads the folder's reports.jsonl, defects.geojson and clusters.geojson, a line at a time."""
     worker_url = inlining.data_url("text/javascript", (STATIC / MAP_WORKER).read_bytes())
-    config = config | {"map_worker_url": worker_url}
+    config = config | {"map_worker_url": worker_url, "words": words(DEFAULT)}
     with (folder / "index.html").open("w", encoding="utf-8") as page:
         page.write(opening("Repair priorities · roadtriage", _head(), config))
         _write_table(page, "clusters", CLUSTER_COLUMNS, _features(folder / "clusters.geojson", _outline))

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from roadtriage.v1.planning_pb2 import Policy
 from roadtriage_console.reading.filters import FilterDep
-from roadtriage_contracts.policy import current_policy
+from roadtriage_contracts.policy import current_policy, due_at
 from roadtriage_contracts.views.dedupe import defects
 from roadtriage_contracts.views.prioritise import clusters, members
 from roadtriage_contracts.work_orders import DISPATCHED
@@ -57,7 +57,7 @@ def lone_potholes(
 
 @router.get("/overdue")
 def overdue(context: ContextDep, _: Reader, chosen: FilterDep, limit: Limit = 100, offset: Offset = 0) -> DefectList:
-    """Open defects past their class's deadline, with a crew or not, the longest waiting first."""
+    """Open defects past their deadline, with a crew or not, the longest waiting first."""
     now = datetime.now(UTC)
     with context.database.read() as connection:
         policy = current_policy(connection, context.settings)
@@ -65,7 +65,8 @@ def overdue(context: ContextDep, _: Reader, chosen: FilterDep, limit: Limit = 10
             (defects.c.damage_class == name) & (defects.c.first_reported_at < now - timedelta(days))
             for name, days in policy.deadline_days.items()
         )
-        passing = sql.and_(defects.c.state == State.OPEN, sql.or_(sql.false(), *late), *chosen.of_defects())
+        past = sql.func.coalesce(defects.c.deadline_at < now, sql.or_(sql.false(), *late))
+        passing = sql.and_(defects.c.state == State.OPEN, past, *chosen.of_defects())
         return _listed(connection, policy, passing, limit, offset)
 
 
@@ -80,7 +81,5 @@ def _listed(connection: Connection, policy: Policy, condition: Any, limit: int, 
     sent = connection.execute(DISPATCHED.where(DISPATCHED.selected_columns.current_id.in_(ids)))
     order_of, items = {stop.current_id: stop.work_order_id for stop in sent}, []
     for row in connection.execute(page):
-        days = policy.deadline_days.get(row.damage_class)
-        due_at = None if days is None else row.first_reported_at + timedelta(days)
-        items.append(ListedDefect(**row._asdict(), due_at=due_at, work_order_id=order_of.get(row.id)))
+        items.append(ListedDefect(**row._asdict(), due_at=due_at(policy, row), work_order_id=order_of.get(row.id)))
     return DefectList(total=total, items=items)

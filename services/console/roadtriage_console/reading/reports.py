@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Annotated
 
 import sqlalchemy as sql
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query
 from sqlalchemy import Connection
 
 from roadtriage_console.exports.records import report_records
@@ -15,13 +15,10 @@ from roadtriage_contracts.districts import Districts, reports_in
 from roadtriage_contracts.status import REPORT_FACTS, STATUS, Status
 from roadtriage_contracts.versions import version_of
 from roadtriage_contracts.views.ingest import reporters, reports
-from roadtriage_contracts.views.segment import segmentations
 from roadtriage_core.database import execute_where_in
-from roadtriage_core.store.photos import preview_key
 from roadtriage_core.web import ContextDep, Problem, Reader
 
 router = APIRouter(prefix="/api/v1", tags=["reports"])
-PICTURE_HEADERS = {"Cache-Control": "private, max-age=300"}  # Short, so that an erased photo leaves browsers too.
 _MORE = sql.select(reports.c.number, reporters.c.description, version_of(reports.c.id)).outerjoin(
     reporters, reporters.c.report == reports.c.number
 )
@@ -35,9 +32,10 @@ def load_reports(connection: Connection, ids: Sequence[str]) -> list[Report]:
     }
     found = {}
     for facts, record in known:
-        url = facts.photo_key and f"{router.prefix}/photos/{facts.photo_key}"
+        url = (key := facts.photo_key or facts.kept_preview) and f"{router.prefix}/photos/{key}"
         pictures = {"photo_url": url, "mask_url": f"{url}/mask" if url and facts.segmenter else None}
         extra = {"description": more[facts.number].description, "version": more[facts.number].version}
+        extra["has_original"] = facts.photo_key is not None
         found[facts.id] = Report.model_validate(facts._asdict() | record | pictures | extra)
     return [found[report_id] for report_id in ids if report_id in found]
 
@@ -84,25 +82,3 @@ def _total(connection: Connection, statuses: Collection[Status]) -> int:
 def read_report(context: ContextDep, _: Reader, report_id: str) -> Report:
     with context.database.read() as connection:
         return load_report(connection, report_id)
-
-
-@router.get("/photos/{photo_key}", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
-def read_photo(context: ContextDep, _: Reader, photo_key: str) -> Response:
-    """Upright, reduced in size and without metadata."""
-    with context.database.read() as connection:
-        stored = connection.scalar(sql.select(reports.c.photo_key).where(reports.c.photo_key == photo_key).limit(1))
-    return _picture(context.photos.store.get(preview_key(stored)) if stored else None, "image/jpeg")
-
-
-@router.get("/photos/{photo_key}/mask", response_class=Response, responses={200: {"content": {"image/png": {}}}})
-def read_mask(context: ContextDep, _: Reader, photo_key: str) -> Response:
-    """White for road. Stretch it over the whole photo."""
-    mask = sql.select(segmentations.c.mask_png).join(reports, reports.c.number == segmentations.c.report)
-    with context.database.read() as connection:
-        return _picture(connection.scalar(mask.where(reports.c.photo_key == photo_key).limit(1)), "image/png")
-
-
-def _picture(content: bytes | None, media_type: str) -> Response:
-    if content is None:
-        raise Problem(404, "There is no such picture, or it was erased.", "photo_key")
-    return Response(content, headers=PICTURE_HEADERS, media_type=media_type)

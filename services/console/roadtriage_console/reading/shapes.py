@@ -42,6 +42,7 @@ class Report(BaseModel):
     reported_at: datetime | None = Field(description="For an imported row, when its own system was told.")
     received_at: datetime
     photo_url: str | None
+    has_original: bool = Field(description="The retention policy may keep a preview for longer than its original.")
     mask_url: str | None
     width: int | None
     height: int | None

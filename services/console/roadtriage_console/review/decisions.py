@@ -18,7 +18,7 @@ from roadtriage_contracts.status import Ruling, Status
 from roadtriage_contracts.views.dedupe import decisions
 from roadtriage_core import geo
 from roadtriage_core.bus.events import Event
-from roadtriage_core.damage import Damage, State
+from roadtriage_core.damage import Damage, Severity, State
 from roadtriage_core.database import Record
 from roadtriage_core.geo.position import position_problem
 from roadtriage_core.settings import Lat, Lon
@@ -26,6 +26,7 @@ from roadtriage_core.web import Problem
 
 MAX_MERGE_M = 500  # Further apart, a wrong id is likelier than a wrong position.
 MAX_MOVE_M = 50_000
+EMERGENCY_DEADLINE, LONGEST_DEADLINE = timedelta(hours=24), timedelta(days=366)
 CLOCK_SLACK = timedelta(minutes=5)
 Id = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]+$")]
 
@@ -63,6 +64,11 @@ class Move(Seen):
 class Close(Seen):
     outcome: Literal["repaired", "duplicate", "not_ours", "no_action", "dismissed"]
     at: AwareDatetime | None = Field(None, description="When a repair was done, if before now.")
+
+
+class Assess(Seen):
+    severity: Severity | None = Field(description="Null takes the last one back.")
+    deadline_at: AwareDatetime | None = Field(None, description="For an emergency it is by default 24 hours from now.")
 
 
 class Rule(Seen):
@@ -116,6 +122,17 @@ def reclassify(sender: Sender, defect_id: str, given: Reclassify) -> Decided:
         {defect_id: given.version},
         reclassify={"defect_id": sender.defect(defect_id, given.version).id, "damage_class": given.damage_class},
     )
+
+
+@router.post("/defects/{defect_id}/assess")
+def assess(sender: Sender, defect_id: str, given: Assess) -> Decided:
+    """A severity scales the defect's score. An emergency goes to the top of the ranking, with a deadline of its own."""
+    row, now = sender.defect(defect_id, given.version), datetime.now(UTC)
+    if given.deadline_at and not now < given.deadline_at < now + LONGEST_DEADLINE:
+        raise Problem(422, "The deadline must lie within the next year.", "deadline_at")
+    deadline_at = given.deadline_at or (now + EMERGENCY_DEADLINE if given.severity == Severity.EMERGENCY else None)
+    wanted = {"defect_id": row.id, "severity": given.severity, "deadline_at": deadline_at}
+    return sender.decide({defect_id: given.version}, assess=wanted)
 
 
 @router.post("/defects/{defect_id}/move")

@@ -16,6 +16,7 @@ SHELVED = (State.NO_ACTION, State.NOT_OURS, State.DUPLICATE, State.DISMISSED)
 
 
 class Flag(StrEnum):
+    STILL_BROKEN = "still_broken"
     REPORTED_AGAIN = "reported_again"
     BEFORE_REPAIR = "before_repair"
     REUSED_PHOTO = "reused_photo"
@@ -36,7 +37,7 @@ class Flagged(NamedTuple):
 @until_changed
 def flagged_reports(connection: Connection) -> list[Flagged]:
     """The oldest first, each report once."""
-    sources = (_originals, _before_repair, _by_status, _reported_again)
+    sources = (_originals, _before_repair, _by_status, _reported_again, _still_broken)
     found = {each.number: each for source in sources for each in source(connection)}
     return sorted(found.values())
 
@@ -100,3 +101,15 @@ def _reported_again(connection: Connection) -> list[Flagged]:
         for row in latest
         if row.ruling != Ruling.KEPT
     ]
+
+
+def _still_broken(connection: Connection) -> list[Flagged]:
+    """A resident disputes a repair. A report that has no position yet must get that first."""
+    earlier = reports.alias()
+    repaired = sql.select(sql.func.min(sightings.c.defect_id)).where(sightings.c.report == earlier.c.number)
+    query = sql.select(reports.c.number, reports.c.id, earlier.c.id, repaired.scalar_subquery()).where(
+        earlier.c.number == reports.c.disputes,
+        reports.c.position_problem.is_(None),
+        ~sql.exists().where(rulings.c.report == reports.c.number),
+    )
+    return [Flagged(number, own_id, Flag.STILL_BROKEN, *more) for number, own_id, *more in connection.execute(query)]

@@ -25,7 +25,7 @@ def updated(old: Columns, new: Columns) -> Columns:
     is_better = not new["position_problem"] and (old["geocoded"] or not new["geocoded"])
     if not old["placed"] and (is_better or old["position_problem"] or same_point):
         taken += POSITION
-    taken += PHOTO if new["photo_key"] and not old["erased_at"] else ()
+    taken += PHOTO if new["photo_key"] not in (None, old["kept_preview"]) and not old["erased_at"] else ()
     taken += TIMES if new["reported_at"] else ()
     taken += CLASS if new["claimed_class"] else ()
     return {name: new[name] for name in taken if new[name] != old[name]}

@@ -19,7 +19,7 @@ from roadtriage_ingest.imports.finding import STORED
 from roadtriage_ingest.imports.ledger import Ledger
 from roadtriage_ingest.imports.origin import DEFAULT_SOURCE, Origin
 from roadtriage_ingest.intake import Intake, Preview
-from roadtriage_ingest.reporting.erasure import discard_unused
+from roadtriage_ingest.privacy.erasure import discard_unused
 from roadtriage_ingest.rows.options import TableOptions
 from roadtriage_ingest.rows.table import TableReader
 from roadtriage_ingest.submission import Submission

@@ -18,7 +18,7 @@ from roadtriage_core.text import MAX_LINE_CHARS
 from roadtriage_core.web import ContextDep, Operator, Problem, Submitter, max_body, refusal
 from roadtriage_ingest.drafts import reference
 from roadtriage_ingest.locating import Locator
-from roadtriage_ingest.reporting import erasure
+from roadtriage_ingest.privacy import erasure
 from roadtriage_ingest.reporting.filing import Channel, Filing, file_once
 from roadtriage_ingest.reporting.form import MAX_BODY_BYTES, Lat, Lon
 from roadtriage_ingest.reporting.looking_up import report_for
@@ -84,7 +84,7 @@ def read_reporter(context: ContextDep, caller: Operator, report_id: str) -> Repo
     with context.database.read() as connection:
         report = report_for(connection, caller, report_id)
         said = connection.execute(
-            sql.select(comments).where(comments.c.report == report.number).order_by(comments.c.at)
+            sql.select(comments).where(comments.c.report == report.number, ~comments.c.erased).order_by(comments.c.at)
         )
         known = {**report._asdict(), "comments": said.mappings().all()}
     locator = Locator(context)
@@ -118,4 +118,6 @@ def locate_report(context: ContextDep, caller: Operator, report_id: str, pin: Pi
 @router.post(f"{REPORT}/erase", status_code=204)
 def erase_reporter(context: ContextDep, caller: Operator, report_id: str) -> None:
     """Removes the reporter's words, contact details and photo for good. The defect stays."""
-    erasure.erase(context, caller, report_id)
+    with context.database.read() as connection:
+        report = report_for(connection, caller, report_id)
+    erasure.erase(context, caller.name, [report.id])

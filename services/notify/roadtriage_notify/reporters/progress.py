@@ -23,6 +23,9 @@ REPORTS = REPORT_FACTS.outerjoin(reporters, reporters.c.report == reports.c.numb
 class DefectProgress(BaseModel):
     id: str
     damage_class: Damage
+    lat: float
+    lon: float
+    address: str | None
     stage: Stage
     message: str
 
@@ -41,6 +44,8 @@ class Progress(BaseModel):
     lat: float | None
     lon: float | None
     defects: list[DefectProgress]
+    reason: str | None = Field(description="`not_found`, where the crew could not find the damage.")
+    erased: bool
     history: list[Update] = Field(description="Oldest first. Empty for an imported report.")
 
 
@@ -54,7 +59,9 @@ def defects_of(connection: Connection, report: Record) -> list[Record]:
 
 
 def progress(connection: Connection, report: Record) -> Progress:
-    told = connection.execute(sql.select(updates).where(updates.c.report == report.number).order_by(updates.c.number))
+    told = connection.execute(
+        sql.select(updates).where(updates.c.report == report.number).order_by(updates.c.number)
+    ).all()
     history = [Update(at=row.at, stage=row.stage, message=Stage(row.stage).message) for row in told]
     return Progress(
         id=report.id,
@@ -64,8 +71,10 @@ def progress(connection: Connection, report: Record) -> Progress:
         lat=report.lat,
         lon=report.lon,
         defects=[
-            DefectProgress(id=row.id, damage_class=row.damage_class, stage=stage_of(row), message=stage_of(row).message)
+            DefectProgress(**row._asdict(), stage=stage_of(row), message=stage_of(row).message)
             for row in defects_of(connection, report)
         ],
+        reason=told[-1].reason if told and told[-1].stage == stage_of(report) else None,
+        erased=report.erased_at is not None,
         history=history,
     )

@@ -8,13 +8,12 @@ import sqlalchemy as sql
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
-from roadtriage_contracts.reporters import linked, token_hash
+from roadtriage_contracts.reporters import Token, linked, token_hash
 from roadtriage_contracts.views.dedupe import defects
 from roadtriage_contracts.views.ingest import reporters
 from roadtriage_core import geo
 from roadtriage_core.damage import Damage, State
 from roadtriage_core.settings import Lat, Lon
-from roadtriage_core.text import Line
 from roadtriage_core.web import ContextDep, Submitter
 from roadtriage_notify.reporters.progress import REPORTS, Progress, progress, report_for
 
@@ -24,15 +23,12 @@ MAX_NEARBY = 20
 router = APIRouter(prefix="/api/v1/intake", tags=["intake"])
 
 
-class Token(BaseModel):
-    token: Line
-
-
 class KnownDefect(BaseModel):
     id: str
     damage_class: Damage
     lat: float
     lon: float
+    address: str | None
     distance_m: int
     first_reported_at: datetime
 

@@ -11,6 +11,7 @@ from roadtriage_contracts.views.ingest import reports
 from roadtriage_contracts.work_orders import DISPATCHED
 from roadtriage_core.damage import State
 from roadtriage_core.database import Record
+from roadtriage_core.web.languages import words
 
 
 class Stage(StrEnum):
@@ -35,22 +36,10 @@ class Stage(StrEnum):
 
     @property
     def message(self) -> str:
-        return _MESSAGES[self]
+        return words(None)[f"stage.{self}.message"]
 
 
 _IN_ORDER = list(Stage)
-_MESSAGES = {
-    Stage.RECEIVED: "The report has arrived and is being examined.",
-    Stage.NEEDS_LOCATION: "The report could not be placed on the map. Someone will look for the spot.",
-    Stage.IN_REVIEW: "The report is waiting for someone to look at it.",
-    Stage.OPEN: "The damage is on the list for repair. No crew is scheduled yet.",
-    Stage.SCHEDULED: "A crew is scheduled to repair the damage.",
-    Stage.REPAIRED: "The damage has been repaired.",
-    Stage.DUPLICATE: "The damage is being dealt with under another report.",
-    Stage.NOT_OURS: "Another authority or owner is responsible for this spot.",
-    Stage.NO_ACTION: "The report was examined, and no repair is planned.",
-    Stage.CLOSED: "The request was closed in the system that it came from.",
-}
 
 _SCHEDULED = defects.c.id.in_(DISPATCHED.with_only_columns(DISPATCHED.selected_columns.current_id))
 

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useState } from "../shared/view.js";
+import { useLayoutEffect, useState } from "./view.js";
 
 /** A value that outlives any one view. A component that calls `use` is drawn again when it changes. */
 export function store(value) {

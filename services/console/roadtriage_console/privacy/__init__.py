@@ -1,0 +1,1 @@
+"""How long things are kept, and the legal holds that keep them longer."""

@@ -1,0 +1,3 @@
+from tests.console.conftest import city, new_server
+
+__all__ = ["city", "new_server"]
