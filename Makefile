@@ -31,6 +31,7 @@ lint: install-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 $(SERVED)
+	npm run --silent --prefix frontend check
 	$(BIN)/lint-imports
 	$(BIN)/buf lint proto
 	$(BIN)/buf breaking proto --against proto/released.binpb
@@ -50,7 +51,11 @@ bench: install-dev  ## Needs DATA, a folder of real photos and requests: see doc
 	$(BIN)/python -m benchmarks $(if $(DATA),--data "$(DATA)") $(ONLY)
 
 install: .venv/installed
-install-dev: .venv/installed-dev
+install-dev: .venv/installed-dev frontend/node_modules
+
+frontend/node_modules: frontend/package-lock.json
+	npm ci --silent --no-audit --no-fund --prefix frontend
+	@touch $@
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

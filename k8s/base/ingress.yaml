@@ -26,7 +26,7 @@ metadata:
     nginx.ingress.kubernetes.io/proxy-request-buffering: "off"
     nginx.ingress.kubernetes.io/proxy-read-timeout: "600"
     # F5's NGINX controller first writes a body to its disk, so it gets an import's limit.
-    nginx.org/client-max-body-size: 200m
+    nginx.org/client-max-body-size: 250m
     nginx.org/proxy-read-timeout: 600s
 spec:
   ingressClassName: nginx

@@ -28,7 +28,7 @@ spec:
   podSelector: {matchExpressions: [{key: app.kubernetes.io/name, operator: NotIn, values: [triton]}]}
   policyTypes: [Egress]
   egress:
-    - ports: [{port: 5432}, {port: 6432}, {port: 4222}, {port: 4318}, {port: 443}]
+    - ports: [{port: 5432}, {port: 6432}, {port: 4222}, {port: 4318}, {port: 443}, {port: 465}, {port: 587}]
     # The agent of EKS Pod Identity, which hands out the bucket's credentials.
     - to: [{ipBlock: {cidr: 169.254.170.23/32}}, {ipBlock: {cidr: "fd00:ec2::23/128"}}]
       ports: [{port: 80}]

@@ -105,4 +105,4 @@ spec:
           lifecycle: {preStop: {sleep: {seconds: 5}}} # Until the ingress has stopped sending.
           resources:
             requests: {cpu: 250m, memory: 384Mi}
-            limits: {cpu: "2", memory: 1536Mi}
+            limits: {cpu: "2", memory: 3Gi}

@@ -43,7 +43,7 @@ class Fault(NamedTuple):
 
 def referenced(database: Database) -> dict[str, str]:
     """What each file belongs to, by its key. The database may be at any revision."""
-    found = {}
+    found: dict[str, str] = {}
     with database.read() as connection:
         blurs = sql.inspect(connection).has_table(previews.name)
         photos = sql.select(reports.c.id, reports.c.photo_key).where(reports.c.photo_key.is_not(None))

@@ -47,12 +47,12 @@ class Network:
         return len(self.ids)
 
     def name_of(self, segment: int) -> str:
-        return self.names[self.street[segment]]
+        return self.names[int(self.street[segment])]
 
     def to_xy_m(self, lat_lon: Floats) -> Floats:
         """Metres east and north of the middle of the network."""
         xy_m = np.column_stack(self._projection(lat_lon[:, 1], lat_lon[:, 0]))
-        return np.nan_to_num(xy_m, nan=1e12, posinf=1e12, neginf=-1e12)
+        return np.asarray(np.nan_to_num(xy_m, nan=1e12, posinf=1e12, neginf=-1e12))
 
     def to_lat_lon(self, xy_m: Floats) -> Floats:
         return np.column_stack(self._projection(xy_m[:, 0], xy_m[:, 1], inverse=True)[::-1]).round(7)

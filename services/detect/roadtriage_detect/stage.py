@@ -59,8 +59,8 @@ class Detect:
         """A photo that is examined again, by a new model say, keeps each detection that a person decided about."""
         lock(connection, self.name)
         for news in (it for it in findings if isinstance(it, SightingsDecided)):
-            for ids, decided in ((news.held, True), (news.freed, False)):
-                execute_where_in(connection, detections.update().values(decided=decided), detections.c.id, ids)
+            for changed, decided in ((news.held, True), (news.freed, False)):
+                execute_where_in(connection, detections.update().values(decided=decided), detections.c.id, changed)
         latest = {found.report.number: found for found in findings if isinstance(found, DamageDetected)}
         inspected = execute_where_in(connection, inspections, inspections.c.report, latest)
         last_index = {row.report: row.last_index for row in inspected}

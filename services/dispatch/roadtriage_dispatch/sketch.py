@@ -69,8 +69,7 @@ def _labels(named: list[tuple[str, Floats]], stops_xy: Floats) -> list[Label]:
             np.linalg.norm(taken - centre, axis=1) > LABELS_APART
         ).all()
         if name and name not in labels and has_room and len(labels) < MAX_LABELS:
-            labels[name] = Label(
-                name, *centre.round(1).tolist(), round((float(np.degrees(np.arctan2(dy, dx))) + 90) % 180 - 90)
-            )
+            x, y = centre.round(1).tolist()
+            labels[name] = Label(name, x, y, round((float(np.degrees(np.arctan2(dy, dx))) + 90) % 180 - 90))
             taken = np.vstack([taken, centre])
     return list(labels.values())

@@ -57,7 +57,7 @@ class Locator:
     def _find(self, address: str) -> "Answer | None":
         """None while there are no streets."""
         geocoder = self.city.geocoder if self.city.keys else None
-        return geocoder and geocoder.locate(address, self.city.districts, self._city_name)
+        return geocoder.locate(address, self.city.districts, self._city_name) if geocoder else None
 
     @cached_property
     def _area(self) -> Area | None:

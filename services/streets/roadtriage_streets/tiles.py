@@ -99,7 +99,7 @@ def _commands(lines: Any, groups: Ints) -> Iterator[tuple[int, list[int]]]:
     runs = (np.diff(line_starts, append=len(line)) - 1) << 3 | LINE_TO
     headers = np.column_stack([np.full(len(runs), 1 << 3 | MOVE_TO), runs]).ravel()
     stream = np.insert(
-        (steps << 1 ^ steps >> 63).ravel(), (2 * line_starts[:, None] + [0, 2]).ravel(), headers
+        (steps << 1 ^ steps >> 63).ravel(), np.ravel(2 * line_starts[:, None] + np.array([0, 2])), headers
     ).tolist()
     cuts = (2 * group_starts + 2 * np.searchsorted(line_starts, group_starts)).tolist()
     for number, start, end in zip(group[group_starts].tolist(), cuts, [*cuts[1:], len(stream)], strict=True):

@@ -29,7 +29,7 @@ def describe(network: Network, lat_lon: Floats) -> list[Address]:
     numbers = _house_numbers(network, segments[near], xy_m[near])
     for index, segment, number in zip(near.tolist(), segments[near].tolist(), numbers, strict=True):
         name = network.name_of(segment)
-        number = number or (name and _nearest_house(network, segment, xy_m[index]))
+        number = number or (_nearest_house(network, segment, xy_m[index]) if name else 0)
         words = f"near {number} {name}" if name and number else block_name(network, segment)
         found[index] = Address(name or None, network.ids[segment], words)
     return found

@@ -19,7 +19,7 @@ from roadtriage_core.database import Record, execute_where_in
 
 Json = dict[str, Any]
 
-DEFECT_TYPES: dict[str, type] = {
+DEFECT_TYPES: dict[str, Any] = {
     "class" if name == "damage_class" else name: (get_args(field.annotation) or [field.annotation])[0]
     for name, field in Defect.model_fields.items()
 }
@@ -99,7 +99,7 @@ def defect_features(connection: Connection, *conditions: sql.ColumnElement[bool]
         for sighting in execute_where_in(connection, seen, sightings.c.defect_id, (row.id for row in rows)):
             report_ids[sighting.defect_id][sighting.report_id] = None
         for row in rows:
-            properties = dict(zip(_DEFECT_NAMES, row, strict=True)) | {"report_ids": list(report_ids[row.id])}
+            properties: Json = dict(zip(_DEFECT_NAMES, row, strict=True)) | {"report_ids": list(report_ids[row.id])}
             properties |= {name: iso(properties[name]) for name in _DEFECT_TIMES}
             properties["confidence"] = row.confidence and round(row.confidence, 6)
             yield _feature({"type": "Point", "coordinates": [properties.pop("lon"), properties.pop("lat")]}, properties)

@@ -92,7 +92,7 @@ def place_hold(context: ContextDep, caller: Operator, wanted: NewHold) -> Hold:
             defect = survivor(connection, wanted.defect_id)
             row |= {"defect_id": defect.id, "lat": defect.lat, "lon": defect.lon, "radius_m": None}
         insert(connection, legal_holds, [row])
-        note(connection, caller, "legal_hold_placed", row["defect_id"] or row["id"], wanted.reason)
+        note(connection, caller, "legal_hold_placed", str(row["defect_id"] or row["id"]), wanted.reason)
     return next(hold for hold in list_holds(context, caller) if hold.id == row["id"])
 
 

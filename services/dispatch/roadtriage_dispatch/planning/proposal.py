@@ -196,7 +196,9 @@ def _problem(
         for crew in [crews[name]]
     ]
     jobs = [
-        routing.Job(it.damage_class, it.score, it.due_at and it.due_at.timestamp(), it.severity == Severity.EMERGENCY)
+        routing.Job(
+            it.damage_class, it.score, it.due_at.timestamp() if it.due_at else None, it.severity == Severity.EMERGENCY
+        )
         for it in waiting
     ]
     return shifts, jobs, travel.distances_m(city_map(context).streets, np.array(points))

@@ -1,7 +1,7 @@
 """Chooses the repairs for each shift, and their order. It is pure, and PyVRP does the search."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -78,10 +78,10 @@ def plan(
         ],
         depots=[pyvrp.Depot(depot) for depot in depots],
         vehicle_types=vehicles,
-        distance_matrices=driving_s,
-        duration_matrices=[
-            _with_work(each, jobs, dict(minutes)) for each, (_, minutes) in zip(driving_s, kinds, strict=True)
-        ],
+        distance_matrices=cast(Any, driving_s),  # PyVRP's stubs give an array's type in place of its shape.
+        duration_matrices=cast(
+            Any, [_with_work(each, jobs, dict(minutes)) for each, (_, minutes) in zip(driving_s, kinds, strict=True)]
+        ),
     )
     stop = MultipleCriteria([MaxRuntime(search_s), NoImprovement(PATIENCE_PER_JOB * len(jobs))])
     best = pyvrp.solve(problem, stop, collect_stats=False, initial_solution=pyvrp.Solution(problem, [])).best

@@ -110,7 +110,7 @@ def _network(kind: LayerKind, lines: Any, values: Values, features: Features, *,
     full_names = [_plain(" ".join(filter(None, parts))) if parts[1] else "" for parts in parted]
     index = {name: at for at, name in enumerate(sorted({"", *full_names}))}
     widths = _numbers(values["width"])
-    in_feet = in_feet or (widths.any() and np.median(widths[widths > 0]) > MAX_USUAL_WIDTH_M)
+    in_feet = in_feet or bool(widths.any() and np.median(widths[widths > 0]) > MAX_USUAL_WIDTH_M)
     ranges = np.column_stack([_numbers(values[role]) for role in ("left_from", "left_to", "right_from", "right_to")])
     houses = sorted({(index[name], *rest) for name, *rest in features.houses if name in index})
     return Network(

@@ -19,9 +19,8 @@ _LINE = (
 _NAME = "(?:name|nam|nm)"
 _NUMBER = "(?:address|addr|add|adr|hn|house|number|num|range)*"
 _FROM, _TO = "(?:from|frm|fr|f|low|lo|min|start|begin|beg)", "(?:to|t|high|hi|max|end)"
-_AREA = (
-    "(?:council|city|community)?(?:district|dist|ward|neighbou?rhood|nbhd|nhood|borough|precinct|area|barrio|bezirk)"
-)
+_NUMBERED_AREA = "(?:council|city|community)?(?:district|dist|ward|precinct)"
+_AREA = f"(?:{_NUMBERED_AREA}|(?:city|community)?(?:neighbou?rhood|nbhd|nhood|borough|area|barrio|bezirk))"
 
 
 def _range(side: str, end: str) -> tuple[str, ...]:
@@ -59,8 +58,10 @@ _LINES = {
     "traffic": ("vehiclesperday", r"aadt\d*", r"adt\d*", "traffic"),
     "width": (f"(?:{_STREET}|pavement|pave|paved|surface)?width(?:m|ft|feet)?",),
 }
-# San Antonio's `Name` is the councillor's, so a field that says what it is comes first.
-_DISTRICTS = {"name": (f"{_AREA}{_NAME}", _AREA, f"{_NAME}|nombre|nom|label", f"{_AREA}(?:id|no|num|number|code)")}
+# Wards are known by their numbers, beside which `Name` may be the councillor's. Neighbourhoods are known by name.
+_DISTRICTS: dict[str, tuple[str, ...]] = {
+    "name": (f"{_AREA}{_NAME}", _NUMBERED_AREA, f"{_NAME}|nombre|nom|label", _AREA, f"{_AREA}(?:id|no|num|number|code)")
+}
 ROLES: dict[LayerKind, dict[str, tuple[str, ...]]] = {
     LayerKind.STREETS: _LINES,
     LayerKind.ROADS: {role: _LINES[role] for role in ("class", "traffic")},

@@ -31,7 +31,8 @@ def read(kind: LayerKind, path: Path, file_format: str) -> Features:
 
 def _streets(file: Any, *, cut: bool) -> Features:
     """Ways are read before nodes, so that only their own nodes are kept, in whatever order the file has them."""
-    ways, houses, point_count = [], [], 0
+    ways: list[Any] = []
+    houses, point_count = [], 0
     for way in _elements(file, osmium.osm.WAY, "highway", "addr:housenumber"):
         refs = [node.ref for node in way.nodes]
         if way.tags.get("highway", "path") not in NOT_FOR_VEHICLES:
