@@ -22,6 +22,7 @@ NAMES = (
     "addresses",
     "streets",
     "planning",
+    "condition",
     "surveys",
     "scale",
 )

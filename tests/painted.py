@@ -65,3 +65,11 @@ class PaintModel:
         _, _, blobs, _ = cv2.connectedComponentsWithStats((red > green + 100).astype(np.uint8))
         rows = [[*(np.array([x, y, x + w, y + h]) / self.side_px), 0, 0, 0, 0.9] for x, y, w, h, _ in blobs[1:]]
         return [np.array([*rows, [0] * 8], np.float32).T], f"{self.name}/{self.version}"
+
+
+class CrackModel(PaintModel):
+    """Takes the paint for a crack."""
+
+    def infer(self, image):
+        (output, *more), version = super().infer(image)
+        return [output[[0, 1, 2, 3, 7, 5, 6, 4]] if len(output) == 8 else output, *more], version

@@ -37,6 +37,7 @@ from roadtriage_ingest.rows.options import TableOptions
 from roadtriage_ingest.rows.table import TableReader
 from roadtriage_ingest.submission import Submission
 from roadtriage_ingest.surveys.files import VideoOptions, track_beside
+from roadtriage_streets.condition.surveys import score_all
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ def run_job(job: Job, settings: Settings) -> None:
             if all(each.status == Status.UNREADABLE for each in inputs):
                 cause = f"{inputs[0].source}: {inputs[0].reason}" if inputs else "No photo or table row was found."
                 raise UserError(f"There is no usable input. {cause}")
+            score_all(context)
             write_folder(context, inputs, results, notice=job.notice)
             _warn_of_cameras(context)
             summary = terminal.summarise(context, inputs)

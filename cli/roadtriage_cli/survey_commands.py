@@ -7,6 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from roadtriage_core.errors import UserError
+from roadtriage_core.geo.mount import LIMITS, Mount
 from roadtriage_ingest.flights.plan import CAMERAS, DEFAULT_CAMERA, DroneCamera, Limits, describe, plan_flight
 from roadtriage_ingest.surveys.files import DEFAULT_SPACING_M, MAX_SPACING_M, MIN_SPACING_M, VideoOptions
 
@@ -44,7 +45,9 @@ def add_commands(subparsers: Any) -> None:
 
 def add_video_options(run: argparse.ArgumentParser) -> None:
     group = run.add_argument_group("videos")
-    group.add_argument("--track", type=Path, metavar="FILE", help="GPX or DJI SRT (default: the video's namesake)")
+    group.add_argument(
+        "--track", type=Path, metavar="FILE", help="GPX, NMEA or SRT (default: its namesake, or own GPS)"
+    )
     group.add_argument(
         "--frame-spacing",
         type=_number(MIN_SPACING_M, MAX_SPACING_M),
@@ -53,6 +56,18 @@ def add_video_options(run: argparse.ArgumentParser) -> None:
         help="metres between frames (default: %(default)g)",
     )
     group.add_argument("--video-start", metavar="TIME", help="when the video began, if its own clock is wrong")
+    for option, name, about in (
+        ("height", "height_m", "a vehicle's camera above the road"),
+        ("fov", "fov_deg", "its field of view across the picture"),
+        ("pitch", "pitch_deg", "its tilt, negative downwards"),
+    ):
+        group.add_argument(
+            f"--camera-{option}",
+            type=_number(*LIMITS[name]),
+            default=getattr(Mount, name),
+            metavar=name.rpartition("_")[2].upper(),
+            help=f"{about} (default: %(default)g)",
+        )
 
 
 def video_options(options: argparse.Namespace, zone: ZoneInfo) -> VideoOptions:
@@ -62,7 +77,12 @@ def video_options(options: argparse.Namespace, zone: ZoneInfo) -> VideoOptions:
         start = parse_time(options.video_start, zone) if options.video_start else None
     except TimeError as error:
         raise UserError(f"--video-start {options.video_start} {error}.") from error
-    return VideoOptions(options.track, options.frame_spacing, start)
+    return VideoOptions(
+        options.track,
+        options.frame_spacing,
+        start,
+        Mount(options.camera_height, options.camera_fov, options.camera_pitch),
+    )
 
 
 def _plan_flight(options: argparse.Namespace) -> None:

@@ -91,3 +91,20 @@ interface Plan {
   busy: [string, string][];
   along_streets: boolean;
 }
+
+interface SegmentFeature {
+  id: string;
+  geometry: { coordinates: number[][] };
+  properties: { street: string | null; condition: number | null; earlier_condition?: number | null; change?: string };
+}
+type Project = Record<"street" | "district" | "treatment", string> & {
+  length_m: number;
+  cost: number;
+  segment_ids: string[];
+};
+interface Programme {
+  spent: number;
+  cost_of_all: number;
+  projects: Project[];
+  districts: { district: string | null; cost: number; share: number }[];
+}

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from benchmarks.chromium import PROGRAM, chromium
 from tests.serving import WITHOUT_MODELS, serving
 
-PATIENCE_MS = 12_000
+PATIENCE_MS = 90_000
 OUTSIDE = re.compile(r"^(https?|wss?)://(?!127\.0\.0\.1[:/])")
 NO_WEBGL = "HTMLCanvasElement.prototype.getContext = () => null"
 

@@ -4,8 +4,12 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import PHONE, assert_accessible, confirm, defects, press, section, sign_in
+from roadtriage_core.context import Context
+from tests.browser.steps import PHONE, assert_accessible, confirm, defects, pixels_of, press, section, sign_in
 from tests.dispatch.calls import add_defects
+from tests.painted import PaintModel
+from tests.serving import serving
+from tests.streets.surveys import road, survey
 from tests.streets.town import DISTRICTS, STREETS, load
 
 
@@ -83,3 +87,26 @@ def test_a_resident_reports_by_address_in_spanish_on_the_citys_map(visit, server
     page.locator("form > .actions > button").click()
     expect(page.get_by_role("heading", level=1)).to_have_text(re.compile("^Su "))
     assert [it["report_count"] for it in defects(server)] == [2]
+
+
+def test_the_streets_are_coloured_by_condition_and_a_budget_becomes_a_programme(visit, tmp_path, monkeypatch):
+    monkeypatch.setattr(Context, "model", lambda _, name: PaintModel(name))
+    with serving(tmp_path) as server:
+        load(server, "streets", STREETS)
+        survey(server, 1, {east_m: road(east_m, east_m < 90) for east_m in range(0, 200, 25)})
+        page = sign_in(visit, server, webgl=True)
+        section(page, "Condition")
+        expect(page.locator(".legend")).to_contain_text("Sound")
+        assert len(pixels_of(page, (0x14, 0x68, 0x3C))) > 100
+        page.get_by_role("link", name="Programme").click()
+        press(page, "Treatments…")
+        page.get_by_label("Below: overlay").fill("80")
+        page.get_by_role("dialog").get_by_role("button", name="Save").click()
+        expect(page.get_by_role("alert")).to_contain_text("overlap")
+        page.get_by_label("Below: overlay").fill("55")
+        confirm(page, "Save")
+        page.get_by_label("Budget").fill("200 000")
+        press(page, "Propose")
+        page.get_by_role("link", name="Elm St").click()
+        expect(page.get_by_role("button", name="Enlarge the photo")).to_have_count(4)
+        assert_accessible(page)

@@ -7,18 +7,10 @@ import pytest
 from roadtriage_core.context import Context
 from roadtriage_core.damage import Damage
 from tests.console.calls import decide, defect_of, get, north, refusal
-from tests.painted import PaintModel, lawn, photo
+from tests.painted import CrackModel, PaintModel, lawn, photo
 from tests.serving import serving
 
 LONG_AGO = "2020-01-01T00:00:00Z"
-
-
-class CrackModel(PaintModel):
-    """Takes the paint for a crack."""
-
-    def infer(self, image):
-        (output, *more), version = super().infer(image)
-        return [output[[0, 1, 2, 3, 7, 5, 6, 4]] if len(output) == 8 else output, *more], version
 
 
 def report(server, picture=None, **fields):

@@ -38,7 +38,7 @@ sightings = view(
     required("lon", Double),
     required("seen_at", UtcTime),  # `reported_at`, unless the time of the photo is known to be true.
     optional("claim", Text, index=True),  # Equal for claims of one class at one coordinate.
-    optional("length_m", Double),  # A sighting has one of these exactly when it has its own place on the ground.
+    optional("length_m", Double),  # A sighting has one of these exactly when a drone has measured it.
     optional("area_m2", Double),
     optional("reported_at", UtcTime),
     optional("request_state", Text),  # With `closed_at`, as the report has them.

@@ -23,6 +23,7 @@ reports = view(
     optional("width_px", Integer),
     optional("height_px", Integer),
     optional("camera", JSON(none_as_null=True)),  # The fields of a `Camera`, for a frame taken from the air.
+    optional("mount", JSON(none_as_null=True)),  # The fields of a `Mount`, for a frame taken from a vehicle.
     optional("survey", Text, index=True),  # Equal for the frames of one video.
     optional("reported_at", UtcTime),  # When the city was told, if that was before `received_at`: a row's own date.
     optional("request_state", Text),  # For another system's request: open, or the state in which it was closed there.

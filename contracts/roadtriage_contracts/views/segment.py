@@ -9,6 +9,7 @@ segmentations = view(
     key("report"),
     required("road_fraction", Double),
     optional("tile_road_fraction", Double),  # For a tiled frame, that of the tile with the most road.
+    optional("brightness", Double),  # Of the picture's lower half, from 0 to 1.
     required("mask_png", LargeBinary),
     required("model", Text),
 )

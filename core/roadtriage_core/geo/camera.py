@@ -46,7 +46,9 @@ class Camera:
     def missing(self) -> list[str]:
         return [words for name, words in _NEEDED.items() if getattr(self, name) is None]
 
-    def to_ground(self, shares_xy: Floats, size_wh: tuple[int, int]) -> Floats:
+    def to_ground(
+        self, shares_xy: Floats, size_wh: tuple[int, int], min_depression_deg: float = MIN_DEPRESSION_DEG
+    ) -> Floats:
         """From the point below the camera; NaN near or above the horizon. No tag may be missing."""
         assert self.height_m and self.focal_share and self.yaw_deg is not None and self.pitch_deg is not None
         yaw, pitch, roll = np.radians([self.yaw_deg, self.pitch_deg, self.roll_deg])
@@ -55,7 +57,7 @@ class Camera:
         right, down = level.real, level.imag
         ahead, drop = np.cos(pitch) + down * np.sin(pitch), down * np.cos(pitch) - np.sin(pitch)
         across = (right + 1j * ahead) * np.exp(-1j * yaw)
-        steep = drop > np.abs(across) * math.tan(math.radians(MIN_DEPRESSION_DEG))
+        steep = drop > np.abs(across) * math.tan(math.radians(min_depression_deg))
         points: Floats = across * self.height_m / np.where(steep, drop, 1) + np.where(steep, 0, np.nan)
         return points
 

@@ -8,6 +8,7 @@ import { Alert, Brand, Dialog, Tabs } from "../shared/widgets.js";
 import { number } from "../shared/words.js";
 import { AccessView, NewPassword } from "./access.js";
 import { CityView, FirstSteps } from "./city.js";
+import { ConditionView } from "./condition.js";
 import { DropTarget, ImportView } from "./import.js";
 import { act, attempt, may, server, session, toast, toSignIn, undo, useLive, watch } from "./live.js";
 import { MapView } from "./map-view.js";
@@ -24,6 +25,7 @@ const SECTIONS = [
   { name: "clusters", text: "Map", View: MapView, scope: "read" },
   { name: "review", text: "Review", View: ReviewView, scope: "read" },
   { name: "orders", text: "Work orders", View: OrdersView, scope: "read" },
+  { name: "condition", text: "Condition", View: ConditionView, scope: "read" },
   { name: "reports", text: "Reports", View: ReportsView, scope: "read" },
   { name: "import", text: "Import", View: ImportView, scope: "operate" },
   { name: "policy", text: "Policy", View: PolicyView, scope: "read" },

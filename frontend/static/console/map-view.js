@@ -59,7 +59,7 @@ function List({ name, filterQuery, highest }) {
 function Lists({ kind, totals, clusters, filterQuery, view }) {
   const closed = filters.get().state !== "open"; // Only open defects are in clusters.
   const name = kind in LISTS && !(closed && kind === "clusters") ? kind : closed ? "defects" : "clusters";
-  const withCrew = totals && totals.defect_count - clusters.reduce((sum, cluster) => sum + cluster.defect_count, 0);
+  const unranked = totals && totals.defect_count - clusters.reduce((sum, cluster) => sum + cluster.defect_count, 0);
   const figures = !totals
     ? { Clusters: "…", Defects: "…", "Total priority": "…" }
     : closed
@@ -67,7 +67,7 @@ function Lists({ kind, totals, clusters, filterQuery, view }) {
       : {
           Clusters: number(clusters.length),
           Defects: number(totals.defect_count),
-          "With a crew": withCrew > 0 && number(withCrew),
+          "Not ranked": unranked > 0 && number(unranked),
           "Total priority": number(totals.priority, 1),
         };
   return html`<div class="detail">

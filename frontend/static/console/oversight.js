@@ -39,6 +39,7 @@ const Totals = ({ totals, waiting }) =>
     "Open defects": number(totals.defects_by_state.open),
     "Waiting for a crew": number(totals.open_in_clusters),
     "With a crew": number(totals.open_in_work_orders),
+    "Cracks from surveys": totals.open_in_condition > 0 && number(totals.open_in_condition),
     Repaired: number(totals.defects_by_state.repaired),
     "Said to be still broken": number(totals.disputed_repairs),
     "Median wait so far": days(waiting.open.median_days),

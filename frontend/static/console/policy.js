@@ -1,5 +1,5 @@
 // What the city cares about, how soon, and what it costs.
-import { Ask, fault, Field, Form } from "../shared/forms.js";
+import { Ask, fault, Field, Form, Tick } from "../shared/forms.js";
 import { html } from "../shared/view.js";
 import { Card, Dot, Heading, Table } from "../shared/widgets.js";
 import { CLASSES, label, number } from "../shared/words.js";
@@ -21,6 +21,8 @@ const UPLIFTS = {
 /** A field is named as `trip_cost` or `weights.pothole`. An empty one is left out. */
 function policyIn(data) {
   const policy = { weights: {}, deadline_days: {}, unit_costs: {}, road_class_uplifts: {} };
+  policy.rank_survey_cracks = data.has("rank_survey_cracks");
+  data.delete("rank_survey_cracks");
   for (const name of data.keys()) {
     const [, field, key] = /^([^.]+)(?:\.(.+))?$/s.exec(name);
     const value = readNumber(data, name, { money: field.includes("cost") });
@@ -52,6 +54,8 @@ function PolicyForm({ policy, roadClasses }) {
         <${Table} name="Classes" rows=${CLASSES.map((name) => ({ name }))} numbers=${Object.values(BY_CLASS)}
           columns=${{ Class: ({ name }) => html`<${Dot} name=${name} />${label(name)}`, ...columns }} />
         <div class="halves">${single("trip_cost", "Cost of a trip", "Of sending a crew to one cluster")}</div>
+        <${Tick} name="rank_survey_cracks" defaultChecked=${policy.rank_survey_cracks}
+          hint="Otherwise they only count towards their street's condition.">Rank the cracks that only a survey has seen<//>
       <//>
       <${Card} title="Uplifts"
         about="A defect scores its weight × (1 + its uplifts), so 0.5 adds half. Traffic and accidents need their files.">

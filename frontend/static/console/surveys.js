@@ -5,8 +5,14 @@ import { html, useEffect, useState } from "../shared/view.js";
 import { Alert, Badge, Card } from "../shared/widgets.js";
 import { moment } from "../shared/words.js";
 import { act, attempt, version } from "./live.js";
+import { NumberInput, readNumber } from "./numbers.js";
 import { holdingPage } from "./uploading.js";
 
+const MOUNT = {
+  camera_height_m: ["Height in metres", 1.3],
+  camera_fov_deg: ["Field of view in degrees", 100],
+  camera_pitch_deg: ["Tilt in degrees, negative downwards", -5],
+};
 const POLL_MS = 3000;
 const UNDER_WAY = ["waiting", "uploading", "running"];
 
@@ -18,6 +24,8 @@ async function sendSurvey(data, form) {
   const video = data.get("video");
   data.delete("video");
   if (!data.get("video_start").trim()) data.delete("video_start");
+  if (!data.get("track").name) data.delete("track");
+  for (const name of Object.keys(MOUNT)) data.set(name, readNumber(data, name) ?? MOUNT[name][1]);
   data.set("video_name", video.name);
   const { id } = await call("POST", "intake/surveys", data);
   await holdingPage(act("The video is sent.", "PUT", path`intake/surveys/${id}/video`, video));
@@ -56,9 +64,12 @@ export function Surveys() {
     about="A dashcam or drone video with its track becomes a report every few metres.">
     <${Form} submit="Send the survey" onSubmit=${sendSurvey}>
       <${Field} text="Video" type="file" name="video" required />
-      <${Field} text="Track" hint="GPX, or a drone's SRT file" type="file" name="track" required />
+      <${Field} text="Track" hint="GPX, NMEA or a drone's SRT file. A video with its own GPS needs none." type="file" name="track" />
       <${Field} as="select" text="The video shows" name="asset"><${Options} names=${["road", "bridge"]} /><//>
       <${StartField} />
+      <details><summary>How the vehicle's camera is mounted</summary><div class="halves">
+        ${Object.entries(MOUNT).map(([name, [text, value]]) =>
+          html`<${Field} as=${NumberInput} text=${text} name=${name} value=${value} />`)}</div></details>
     <//>
     <${Alert} error=${error} />
     <ul class="stack">${data?.map((survey) => html`<${Survey} key=${survey.id} survey=${survey} />`)}</ul>

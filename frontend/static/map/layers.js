@@ -15,6 +15,7 @@ const LAYERS = [
     "line",
     { "line-color": INK, "line-opacity": when("selected", 0.9, 0.35), "line-width": when("selected", 2, 1) },
   ],
+  ["segments", "line", { "line-color": ["get", "colour"], "line-width": when("selected", 10, 5) }],
   ["route", "line", { "line-color": ["coalesce", ["get", "colour"], INK], "line-width": 3 }],
   [
     "clusters",

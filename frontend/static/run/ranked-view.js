@@ -11,7 +11,7 @@ import { clusterById, clusters, defectById, defects, lonePotholes, reports } fro
 
 async function loadDetail(view) {
   const seen = defects.filter((defect) => within(view, defect));
-  return { defects: seen, outlines: [...new Set(seen.map((defect) => clusterById.get(defect.cluster_id)))] };
+  return { defects: seen, outlines: [...new Set(seen.map((defect) => clusterById.get(defect.cluster_id)))].filter(Boolean) };
 }
 
 const Lists = ({ lone }) =>
@@ -47,7 +47,7 @@ export function RankedView({ route: [kind, id] }) {
       ${
         defect
           ? html`<${DefectDetail} defect=${defect} reports=${defect.reports}
-            terms=${[{ name: defect.damage_class, count: 1, value: defect.score }]} />`
+            terms=${defect.cluster_id ? [{ name: defect.damage_class, count: 1, value: defect.score }] : []} />`
           : cluster
             ? html`<${ClusterDetail} cluster=${cluster} defects=${cluster.defects} />`
             : html`<${Lists} lone=${kind === "lone"} />`

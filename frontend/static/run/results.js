@@ -33,7 +33,7 @@ for (const report of reports) {
 }
 for (const defect of defects) {
   defect.verified = defect.confidence !== null;
-  clusterById.get(defect.cluster_id).defects[defect.rank_in_cluster - 1] = defect;
+  if (defect.cluster_id) clusterById.get(defect.cluster_id).defects[defect.rank_in_cluster - 1] = defect;
 }
 for (const cluster of clusters) cluster.defect_count = cluster.defects.length;
 

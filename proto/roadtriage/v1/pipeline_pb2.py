@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from roadtriage.v1 import common_pb2 as roadtriage_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1croadtriage/v1/pipeline.proto\x12\rroadtriage.v1\x1a\x1aroadtriage/v1/common.proto\"]\n\tReportRef\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x03\x12\x11\n\tphoto_key\x18\x03 \x01(\t\x12\r\n\x05\x61sset\x18\x04 \x01(\t\x12\x12\n\ntile_share\x18\x05 \x01(\x01\"9\n\rPhotoAccepted\x12(\n\x06report\x18\x01 \x01(\x0b\x32\x18.roadtriage.v1.ReportRef\"7\n\x0bReportNoted\x12(\n\x06report\x18\x01 \x01(\x0b\x32\x18.roadtriage.v1.ReportRef\"v\n\rRoadSegmented\x12(\n\x06report\x18\x01 \x01(\x0b\x32\x18.roadtriage.v1.ReportRef\x12\x15\n\rroad_fraction\x18\x02 \x01(\x01\x12\r\n\x05model\x18\x03 \x01(\t\x12\x15\n\rroad_box_xyxy\x18\x04 \x03(\x01\"w\n\x0e\x44\x61mageDetected\x12(\n\x06report\x18\x01 \x01(\x0b\x32\x18.roadtriage.v1.ReportRef\x12,\n\ndetections\x18\x02 \x03(\x0b\x32\x18.roadtriage.v1.Detection\x12\r\n\x05model\x18\x03 \x01(\t\";\n\x0fPhotoRegistered\x12(\n\x06report\x18\x01 \x01(\x0b\x32\x18.roadtriage.v1.ReportRef\"\x0c\n\nRankingDue\"!\n\x0eReportsUpdated\x12\x0f\n\x07numbers\x18\x01 \x03(\x03\"/\n\x10SightingsDecided\x12\x0c\n\x04held\x18\x01 \x03(\x03\x12\r\n\x05\x66reed\x18\x02 \x03(\x03\"\'\n\x0c\x41\x64\x64ressesDue\x12\x17\n\x0f\x61\x66ter_defect_id\x18\x01 \x01(\t\"\x12\n\x10\x41\x64\x64ressesUpdated\"/\n\nPreviewDue\x12\x11\n\tphoto_key\x18\x01 \x01(\t\x12\x0e\n\x06unblur\x18\x02 \x01(\x08\"\r\n\x0bPreviewsDue\"4\n\rRegionBlurred\x12\x11\n\tphoto_key\x18\x01 \x01(\t\x12\x10\n\x08\x62ox_xyxy\x18\x02 \x03(\x01\"E\n\x0cRetentionDue\x12\x11\n\toriginals\x18\x01 \x03(\x03\x12\x10\n\x08previews\x18\x02 \x03(\x03\x12\x10\n\x08\x63ontacts\x18\x03 \x03(\x03\"4\n\rCrewPhotosDue\x12\x12\n\nphoto_keys\x18\x01 \x03(\t\x12\x0f\n\x07\x65xpired\x18\x02 \x01(\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1croadtriage/v1/pipeline.proto\x12\rroadtriage.v1\x1a\x1aroadtriage/v1/common.proto\"]\n\tReportRef\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x03\x12\x11\n\tphoto_key\x18\x03 \x01(\t\x12\r\n\x05\x61sset\x18\x04 \x01(\t\x12\x12\n\ntile_share\x18\x05 \x01(\x01\"9\n\rPhotoAccepted\x12(\n\x06report\x18\x01 \x01(\x0b\x32\x18.roadtriage.v1.ReportRef\"7\n\x0bReportNoted\x12(\n\x06report\x18\x01 \x01(\x0b\x32\x18.roadtriage.v1.ReportRef\"v\n\rRoadSegmented\x12(\n\x06report\x18\x01 \x01(\x0b\x32\x18.roadtriage.v1.ReportRef\x12\x15\n\rroad_fraction\x18\x02 \x01(\x01\x12\r\n\x05model\x18\x03 \x01(\t\x12\x15\n\rroad_box_xyxy\x18\x04 \x03(\x01\"w\n\x0e\x44\x61mageDetected\x12(\n\x06report\x18\x01 \x01(\x0b\x32\x18.roadtriage.v1.ReportRef\x12,\n\ndetections\x18\x02 \x03(\x0b\x32\x18.roadtriage.v1.Detection\x12\r\n\x05model\x18\x03 \x01(\t\";\n\x0fPhotoRegistered\x12(\n\x06report\x18\x01 \x01(\x0b\x32\x18.roadtriage.v1.ReportRef\"\x0c\n\nRankingDue\"!\n\x0eReportsUpdated\x12\x0f\n\x07numbers\x18\x01 \x03(\x03\"\x13\n\x11\x43onditionsUpdated\"/\n\x10SightingsDecided\x12\x0c\n\x04held\x18\x01 \x03(\x03\x12\r\n\x05\x66reed\x18\x02 \x03(\x03\"\'\n\x0c\x41\x64\x64ressesDue\x12\x17\n\x0f\x61\x66ter_defect_id\x18\x01 \x01(\t\"\x12\n\x10\x41\x64\x64ressesUpdated\"/\n\nPreviewDue\x12\x11\n\tphoto_key\x18\x01 \x01(\t\x12\x0e\n\x06unblur\x18\x02 \x01(\x08\"\r\n\x0bPreviewsDue\"4\n\rRegionBlurred\x12\x11\n\tphoto_key\x18\x01 \x01(\t\x12\x10\n\x08\x62ox_xyxy\x18\x02 \x03(\x01\"E\n\x0cRetentionDue\x12\x11\n\toriginals\x18\x01 \x03(\x03\x12\x10\n\x08previews\x18\x02 \x03(\x03\x12\x10\n\x08\x63ontacts\x18\x03 \x03(\x03\"4\n\rCrewPhotosDue\x12\x12\n\nphoto_keys\x18\x01 \x03(\t\x12\x0f\n\x07\x65xpired\x18\x02 \x01(\x08\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -48,20 +48,22 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RANKINGDUE']._serialized_end=600
   _globals['_REPORTSUPDATED']._serialized_start=602
   _globals['_REPORTSUPDATED']._serialized_end=635
-  _globals['_SIGHTINGSDECIDED']._serialized_start=637
-  _globals['_SIGHTINGSDECIDED']._serialized_end=684
-  _globals['_ADDRESSESDUE']._serialized_start=686
-  _globals['_ADDRESSESDUE']._serialized_end=725
-  _globals['_ADDRESSESUPDATED']._serialized_start=727
-  _globals['_ADDRESSESUPDATED']._serialized_end=745
-  _globals['_PREVIEWDUE']._serialized_start=747
-  _globals['_PREVIEWDUE']._serialized_end=794
-  _globals['_PREVIEWSDUE']._serialized_start=796
-  _globals['_PREVIEWSDUE']._serialized_end=809
-  _globals['_REGIONBLURRED']._serialized_start=811
-  _globals['_REGIONBLURRED']._serialized_end=863
-  _globals['_RETENTIONDUE']._serialized_start=865
-  _globals['_RETENTIONDUE']._serialized_end=934
-  _globals['_CREWPHOTOSDUE']._serialized_start=936
-  _globals['_CREWPHOTOSDUE']._serialized_end=988
+  _globals['_CONDITIONSUPDATED']._serialized_start=637
+  _globals['_CONDITIONSUPDATED']._serialized_end=656
+  _globals['_SIGHTINGSDECIDED']._serialized_start=658
+  _globals['_SIGHTINGSDECIDED']._serialized_end=705
+  _globals['_ADDRESSESDUE']._serialized_start=707
+  _globals['_ADDRESSESDUE']._serialized_end=746
+  _globals['_ADDRESSESUPDATED']._serialized_start=748
+  _globals['_ADDRESSESUPDATED']._serialized_end=766
+  _globals['_PREVIEWDUE']._serialized_start=768
+  _globals['_PREVIEWDUE']._serialized_end=815
+  _globals['_PREVIEWSDUE']._serialized_start=817
+  _globals['_PREVIEWSDUE']._serialized_end=830
+  _globals['_REGIONBLURRED']._serialized_start=832
+  _globals['_REGIONBLURRED']._serialized_end=884
+  _globals['_RETENTIONDUE']._serialized_start=886
+  _globals['_RETENTIONDUE']._serialized_end=955
+  _globals['_CREWPHOTOSDUE']._serialized_start=957
+  _globals['_CREWPHOTOSDUE']._serialized_end=1009
 # @@protoc_insertion_point(module_scope)

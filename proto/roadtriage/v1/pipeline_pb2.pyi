@@ -71,6 +71,10 @@ class ReportsUpdated(_message.Message):
     numbers: _containers.RepeatedScalarFieldContainer[int]
     def __init__(self, numbers: _Optional[_Iterable[int]] = ...) -> None: ...
 
+class ConditionsUpdated(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
 class SightingsDecided(_message.Message):
     __slots__ = ("held", "freed")
     HELD_FIELD_NUMBER: _ClassVar[int]

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1croadtriage/v1/planning.proto\x12\rroadtriage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x83\x05\n\x06Policy\x12\x33\n\x07weights\x18\x01 \x03(\x0b\x32\".roadtriage.v1.Policy.WeightsEntry\x12G\n\x12road_class_uplifts\x18\x02 \x03(\x0b\x32+.roadtriage.v1.Policy.RoadClassUpliftsEntry\x12\x1f\n\x17uplift_per_10k_vehicles\x18\x03 \x01(\x01\x12\x1b\n\x13uplift_per_accident\x18\x04 \x01(\x01\x12\x1a\n\x12uplift_per_30_days\x18\x05 \x01(\x01\x12\x12\n\nmax_uplift\x18\x06 \x01(\x01\x12\x15\n\rroad_radius_m\x18\x07 \x01(\x01\x12\x19\n\x11\x61\x63\x63ident_radius_m\x18\x08 \x01(\x01\x12>\n\rdeadline_days\x18\t \x03(\x0b\x32\'.roadtriage.v1.Policy.DeadlineDaysEntry\x12\x38\n\nunit_costs\x18\n \x03(\x0b\x32$.roadtriage.v1.Policy.UnitCostsEntry\x12\x11\n\ttrip_cost\x18\x0b \x01(\x01\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x37\n\x15RoadClassUpliftsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x33\n\x11\x44\x65\x61\x64lineDaysEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\x1a\x30\n\x0eUnitCostsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"A\n\tPolicySet\x12\r\n\x05\x61\x63tor\x18\x01 \x01(\t\x12%\n\x06policy\x18\x02 \x01(\x0b\x32\x15.roadtriage.v1.Policy\"\x80\x02\n\x08LayerSet\x12\r\n\x05\x61\x63tor\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x11\n\tstore_key\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x15\n\rfeature_count\x18\x05 \x01(\x05\x12\x15\n\rskipped_count\x18\x06 \x01(\x05\x12>\n\x0croad_classes\x18\x07 \x03(\x0b\x32(.roadtriage.v1.LayerSet.RoadClassesEntry\x12\x14\n\x0creading_json\x18\x08 \x01(\t\x1a\x32\n\x10RoadClassesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"\x1c\n\x0cLayerChanged\x12\x0c\n\x04kind\x18\x01 \x01(\t\"\\\n\x11\x44ispatchRequested\x12\r\n\x05\x61\x63tor\x18\x01 \x01(\t\x12\x12\n\ncluster_id\x18\x02 \x01(\t\x12\x16\n\x0emembers_digest\x18\x03 \x01(\t\x12\x0c\n\x04\x63rew\x18\x04 \x01(\t\"\xe9\x01\n\x13\x43ompletionRequested\x12\r\n\x05\x61\x63tor\x18\x01 \x01(\t\x12\x15\n\rwork_order_id\x18\x02 \x01(\t\x12\x0f\n\x07outcome\x18\x03 \x01(\t\x12\x42\n\x08outcomes\x18\x04 \x03(\x0b\x32\x30.roadtriage.v1.CompletionRequested.OutcomesEntry\x12&\n\x02\x61t\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a/\n\rOutcomesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"=\n\x15\x43\x61ncellationRequested\x12\r\n\x05\x61\x63tor\x18\x01 \x01(\t\x12\x15\n\rwork_order_id\x18\x02 \x01(\t\"\xc0\x01\n\x0cOrderChanged\x12\x15\n\rwork_order_id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x03\x12/\n\x05holds\x18\x03 \x03(\x0b\x32 .roadtriage.v1.OrderChanged.Hold\x12\x12\n\ndefect_ids\x18\x04 \x03(\t\x12\x12\n\ncluster_id\x18\x05 \x01(\t\x1a.\n\x04Hold\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x02 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1croadtriage/v1/planning.proto\x12\rroadtriage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9f\x05\n\x06Policy\x12\x33\n\x07weights\x18\x01 \x03(\x0b\x32\".roadtriage.v1.Policy.WeightsEntry\x12G\n\x12road_class_uplifts\x18\x02 \x03(\x0b\x32+.roadtriage.v1.Policy.RoadClassUpliftsEntry\x12\x1f\n\x17uplift_per_10k_vehicles\x18\x03 \x01(\x01\x12\x1b\n\x13uplift_per_accident\x18\x04 \x01(\x01\x12\x1a\n\x12uplift_per_30_days\x18\x05 \x01(\x01\x12\x12\n\nmax_uplift\x18\x06 \x01(\x01\x12\x15\n\rroad_radius_m\x18\x07 \x01(\x01\x12\x19\n\x11\x61\x63\x63ident_radius_m\x18\x08 \x01(\x01\x12>\n\rdeadline_days\x18\t \x03(\x0b\x32\'.roadtriage.v1.Policy.DeadlineDaysEntry\x12\x38\n\nunit_costs\x18\n \x03(\x0b\x32$.roadtriage.v1.Policy.UnitCostsEntry\x12\x11\n\ttrip_cost\x18\x0b \x01(\x01\x12\x1a\n\x12rank_survey_cracks\x18\x0c \x01(\x08\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x37\n\x15RoadClassUpliftsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x33\n\x11\x44\x65\x61\x64lineDaysEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\x1a\x30\n\x0eUnitCostsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"A\n\tPolicySet\x12\r\n\x05\x61\x63tor\x18\x01 \x01(\t\x12%\n\x06policy\x18\x02 \x01(\x0b\x32\x15.roadtriage.v1.Policy\"\x80\x02\n\x08LayerSet\x12\r\n\x05\x61\x63tor\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x11\n\tstore_key\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x15\n\rfeature_count\x18\x05 \x01(\x05\x12\x15\n\rskipped_count\x18\x06 \x01(\x05\x12>\n\x0croad_classes\x18\x07 \x03(\x0b\x32(.roadtriage.v1.LayerSet.RoadClassesEntry\x12\x14\n\x0creading_json\x18\x08 \x01(\t\x1a\x32\n\x10RoadClassesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"\x1c\n\x0cLayerChanged\x12\x0c\n\x04kind\x18\x01 \x01(\t\"\\\n\x11\x44ispatchRequested\x12\r\n\x05\x61\x63tor\x18\x01 \x01(\t\x12\x12\n\ncluster_id\x18\x02 \x01(\t\x12\x16\n\x0emembers_digest\x18\x03 \x01(\t\x12\x0c\n\x04\x63rew\x18\x04 \x01(\t\"\xe9\x01\n\x13\x43ompletionRequested\x12\r\n\x05\x61\x63tor\x18\x01 \x01(\t\x12\x15\n\rwork_order_id\x18\x02 \x01(\t\x12\x0f\n\x07outcome\x18\x03 \x01(\t\x12\x42\n\x08outcomes\x18\x04 \x03(\x0b\x32\x30.roadtriage.v1.CompletionRequested.OutcomesEntry\x12&\n\x02\x61t\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a/\n\rOutcomesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"=\n\x15\x43\x61ncellationRequested\x12\r\n\x05\x61\x63tor\x18\x01 \x01(\t\x12\x15\n\rwork_order_id\x18\x02 \x01(\t\"\xc0\x01\n\x0cOrderChanged\x12\x15\n\rwork_order_id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x03\x12/\n\x05holds\x18\x03 \x03(\x0b\x32 .roadtriage.v1.OrderChanged.Hold\x12\x12\n\ndefect_ids\x18\x04 \x03(\t\x12\x12\n\ncluster_id\x18\x05 \x01(\t\x1a.\n\x04Hold\x12\x11\n\tdefect_id\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x02 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,33 +45,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_COMPLETIONREQUESTED_OUTCOMESENTRY']._loaded_options = None
   _globals['_COMPLETIONREQUESTED_OUTCOMESENTRY']._serialized_options = b'8\001'
   _globals['_POLICY']._serialized_start=81
-  _globals['_POLICY']._serialized_end=724
-  _globals['_POLICY_WEIGHTSENTRY']._serialized_start=518
-  _globals['_POLICY_WEIGHTSENTRY']._serialized_end=564
-  _globals['_POLICY_ROADCLASSUPLIFTSENTRY']._serialized_start=566
-  _globals['_POLICY_ROADCLASSUPLIFTSENTRY']._serialized_end=621
-  _globals['_POLICY_DEADLINEDAYSENTRY']._serialized_start=623
-  _globals['_POLICY_DEADLINEDAYSENTRY']._serialized_end=674
-  _globals['_POLICY_UNITCOSTSENTRY']._serialized_start=676
-  _globals['_POLICY_UNITCOSTSENTRY']._serialized_end=724
-  _globals['_POLICYSET']._serialized_start=726
-  _globals['_POLICYSET']._serialized_end=791
-  _globals['_LAYERSET']._serialized_start=794
-  _globals['_LAYERSET']._serialized_end=1050
-  _globals['_LAYERSET_ROADCLASSESENTRY']._serialized_start=1000
-  _globals['_LAYERSET_ROADCLASSESENTRY']._serialized_end=1050
-  _globals['_LAYERCHANGED']._serialized_start=1052
-  _globals['_LAYERCHANGED']._serialized_end=1080
-  _globals['_DISPATCHREQUESTED']._serialized_start=1082
-  _globals['_DISPATCHREQUESTED']._serialized_end=1174
-  _globals['_COMPLETIONREQUESTED']._serialized_start=1177
-  _globals['_COMPLETIONREQUESTED']._serialized_end=1410
-  _globals['_COMPLETIONREQUESTED_OUTCOMESENTRY']._serialized_start=1363
-  _globals['_COMPLETIONREQUESTED_OUTCOMESENTRY']._serialized_end=1410
-  _globals['_CANCELLATIONREQUESTED']._serialized_start=1412
-  _globals['_CANCELLATIONREQUESTED']._serialized_end=1473
-  _globals['_ORDERCHANGED']._serialized_start=1476
-  _globals['_ORDERCHANGED']._serialized_end=1668
-  _globals['_ORDERCHANGED_HOLD']._serialized_start=1622
-  _globals['_ORDERCHANGED_HOLD']._serialized_end=1668
+  _globals['_POLICY']._serialized_end=752
+  _globals['_POLICY_WEIGHTSENTRY']._serialized_start=546
+  _globals['_POLICY_WEIGHTSENTRY']._serialized_end=592
+  _globals['_POLICY_ROADCLASSUPLIFTSENTRY']._serialized_start=594
+  _globals['_POLICY_ROADCLASSUPLIFTSENTRY']._serialized_end=649
+  _globals['_POLICY_DEADLINEDAYSENTRY']._serialized_start=651
+  _globals['_POLICY_DEADLINEDAYSENTRY']._serialized_end=702
+  _globals['_POLICY_UNITCOSTSENTRY']._serialized_start=704
+  _globals['_POLICY_UNITCOSTSENTRY']._serialized_end=752
+  _globals['_POLICYSET']._serialized_start=754
+  _globals['_POLICYSET']._serialized_end=819
+  _globals['_LAYERSET']._serialized_start=822
+  _globals['_LAYERSET']._serialized_end=1078
+  _globals['_LAYERSET_ROADCLASSESENTRY']._serialized_start=1028
+  _globals['_LAYERSET_ROADCLASSESENTRY']._serialized_end=1078
+  _globals['_LAYERCHANGED']._serialized_start=1080
+  _globals['_LAYERCHANGED']._serialized_end=1108
+  _globals['_DISPATCHREQUESTED']._serialized_start=1110
+  _globals['_DISPATCHREQUESTED']._serialized_end=1202
+  _globals['_COMPLETIONREQUESTED']._serialized_start=1205
+  _globals['_COMPLETIONREQUESTED']._serialized_end=1438
+  _globals['_COMPLETIONREQUESTED_OUTCOMESENTRY']._serialized_start=1391
+  _globals['_COMPLETIONREQUESTED_OUTCOMESENTRY']._serialized_end=1438
+  _globals['_CANCELLATIONREQUESTED']._serialized_start=1440
+  _globals['_CANCELLATIONREQUESTED']._serialized_end=1501
+  _globals['_ORDERCHANGED']._serialized_start=1504
+  _globals['_ORDERCHANGED']._serialized_end=1696
+  _globals['_ORDERCHANGED_HOLD']._serialized_start=1650
+  _globals['_ORDERCHANGED_HOLD']._serialized_end=1696
 # @@protoc_insertion_point(module_scope)

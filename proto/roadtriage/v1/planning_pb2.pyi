@@ -10,7 +10,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Policy(_message.Message):
-    __slots__ = ("weights", "road_class_uplifts", "uplift_per_10k_vehicles", "uplift_per_accident", "uplift_per_30_days", "max_uplift", "road_radius_m", "accident_radius_m", "deadline_days", "unit_costs", "trip_cost")
+    __slots__ = ("weights", "road_class_uplifts", "uplift_per_10k_vehicles", "uplift_per_accident", "uplift_per_30_days", "max_uplift", "road_radius_m", "accident_radius_m", "deadline_days", "unit_costs", "trip_cost", "rank_survey_cracks")
     class WeightsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -50,6 +50,7 @@ class Policy(_message.Message):
     DEADLINE_DAYS_FIELD_NUMBER: _ClassVar[int]
     UNIT_COSTS_FIELD_NUMBER: _ClassVar[int]
     TRIP_COST_FIELD_NUMBER: _ClassVar[int]
+    RANK_SURVEY_CRACKS_FIELD_NUMBER: _ClassVar[int]
     weights: _containers.ScalarMap[str, float]
     road_class_uplifts: _containers.ScalarMap[str, float]
     uplift_per_10k_vehicles: float
@@ -61,7 +62,8 @@ class Policy(_message.Message):
     deadline_days: _containers.ScalarMap[str, int]
     unit_costs: _containers.ScalarMap[str, float]
     trip_cost: float
-    def __init__(self, weights: _Optional[_Mapping[str, float]] = ..., road_class_uplifts: _Optional[_Mapping[str, float]] = ..., uplift_per_10k_vehicles: _Optional[float] = ..., uplift_per_accident: _Optional[float] = ..., uplift_per_30_days: _Optional[float] = ..., max_uplift: _Optional[float] = ..., road_radius_m: _Optional[float] = ..., accident_radius_m: _Optional[float] = ..., deadline_days: _Optional[_Mapping[str, int]] = ..., unit_costs: _Optional[_Mapping[str, float]] = ..., trip_cost: _Optional[float] = ...) -> None: ...
+    rank_survey_cracks: bool
+    def __init__(self, weights: _Optional[_Mapping[str, float]] = ..., road_class_uplifts: _Optional[_Mapping[str, float]] = ..., uplift_per_10k_vehicles: _Optional[float] = ..., uplift_per_accident: _Optional[float] = ..., uplift_per_30_days: _Optional[float] = ..., max_uplift: _Optional[float] = ..., road_radius_m: _Optional[float] = ..., accident_radius_m: _Optional[float] = ..., deadline_days: _Optional[_Mapping[str, int]] = ..., unit_costs: _Optional[_Mapping[str, float]] = ..., trip_cost: _Optional[float] = ..., rank_survey_cracks: _Optional[bool] = ...) -> None: ...
 
 class PolicySet(_message.Message):
     __slots__ = ("actor", "policy")

@@ -4,6 +4,7 @@ from functools import partial
 
 from roadtriage_console import configuration, ogc, pages, planning, rpc
 from roadtriage_console.access import accounts, keys, oidc, sessions
+from roadtriage_console.condition import programme, segments
 from roadtriage_console.oversight import districts, downloads, history, place_history, totals, waiting
 from roadtriage_console.privacy import expiry, holds, retention
 from roadtriage_console.reading import changes, clusters, defects, map_feed, photos, reports, search
@@ -19,6 +20,7 @@ ROUTERS = [
     *(module.router for module in (history, totals, waiting, districts, place_history, downloads)),
     *planning.routers,
     *(module.router for module in (retention, holds)),
+    *(module.router for module in (segments, programme)),
     ogc.router,
     pages.router,
 ]

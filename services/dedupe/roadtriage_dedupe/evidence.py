@@ -16,6 +16,7 @@ from roadtriage_contracts.views.ingest import reports
 from roadtriage_core.arrays import Floats
 from roadtriage_core.damage import Asset, Damage
 from roadtriage_core.database import Record, execute_where_in
+from roadtriage_core.geo.mount import Mount
 from roadtriage_dedupe import ground
 from roadtriage_dedupe.frames import Frames
 from roadtriage_dedupe.records import Sighting
@@ -57,7 +58,7 @@ def _sightings(facts: Record, found: list[Record], frames: Frames) -> Iterator[S
         closed_at=facts.closed_at,
     )
     shown = found if facts.status_if_open in (Status.ACCEPTED, Status.DUPLICATE) else []
-    for row, spot in zip(shown, _spots(facts.number, shown, frames), strict=True):
+    for row, spot in zip(shown, _spots(facts, shown, frames), strict=True):
         own = {"id": row.id, "damage_class": row.damage_class, "confidence": row.confidence}
         # A box that a person drew in the claim's place stays with the claims that were made at that coordinate.
         seen = claim._replace(**own, claim=claim.claim if row.id == claim.id else None)
@@ -85,11 +86,14 @@ def _claim_stands(facts: Record) -> bool:
     return bool(facts.status_if_open == Status.UNVERIFIED)
 
 
-def _spots(number: int, found: list[Record], frames: Frames) -> list[ground.Spot | None]:
-    frame = frames.posed(number)
+def _spots(facts: Record, found: list[Record], frames: Frames) -> list[ground.Spot | None]:
+    if facts.mount and not facts.position_problem:
+        mount, size_wh = Mount(**facts.mount), (facts.width_px, facts.height_px)
+        return [ground.Spot(*mount.position((facts.lat, facts.lon), it.box_xyxy, size_wh), None, None) for it in found]
+    frame = frames.posed(facts.number)
     if frame is None or not found:
         return [None] * len(found)
-    outlines = frames.outlines(number, corners_of(found))
+    outlines = frames.outlines(facts.number, corners_of(found))
     return [ground.spot(frame, outline, Damage(row.damage_class)) for row, outline in zip(found, outlines, strict=True)]
 
 

@@ -9,7 +9,7 @@ from roadtriage_core.geo.camera import MIN_HEIGHT_M, Camera, focal_share
 
 MAX_HEIGHT_M = 3000
 _DRONE = re.compile(r"DJI|AUTEL|PARROT|SKYDIO")
-_HANDHELD = re.compile(r"OSMO|POCKET")
+_HANDHELD = re.compile(r"OSMO|POCKET|\b(?:AC\d{3}|PP-\d{3}|OT-?\d{3})\b")  # Some give only their model's code.
 # Drones write attributes, which editors may save again as elements. Some drones' packets are not well-formed XML.
 _TAG = re.compile(rb"""drone-dji:(\w{1,40})\s{0,9}(?:=\s{0,9}["']|>)\s{0,40}([-+]?\d{1,9}(?:\.\d{1,20})?)\s*["'<]""")
 
@@ -33,6 +33,8 @@ def checked_camera(
     height_m: float | None, yaw_deg: float | None, pitch_deg: float | None, roll_deg: float | None, focal: float | None
 ) -> Camera:
     """A value that cannot be true counts as missing, as does the height of a drone below its take-off point."""
+    if yaw_deg == pitch_deg == roll_deg == 0:  # What some drones write wherever the camera points.
+        yaw_deg = pitch_deg = None
     return Camera(
         height_m=_within(height_m, MIN_HEIGHT_M, MAX_HEIGHT_M),
         yaw_deg=_within(yaw_deg, -360, 360),

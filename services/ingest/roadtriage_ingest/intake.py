@@ -77,6 +77,7 @@ class Intake:
             "claimed_class": submission.claimed,
             "chose_class": bool(submission.claimed and submission.chose_class),
             "camera": camera and asdict(camera),
+            "mount": submission.mount and asdict(submission.mount),
             "survey": submission.survey,
             "note": None if given else tags.note,
         }

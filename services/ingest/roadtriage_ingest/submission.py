@@ -6,6 +6,7 @@ from pathlib import Path
 
 from roadtriage_core.damage import Damage
 from roadtriage_core.geo.camera import Camera
+from roadtriage_core.geo.mount import Mount
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,8 @@ class Submission:
     """A sentence: why the time that was given cannot be used. The report stands without it."""
     camera: Camera | None = None
     """For a frame of a drone's video. A photo's comes from its own tags."""
+    mount: Mount | None = None
+    """For a frame taken from a vehicle."""
     survey: str | None = None
     """Equal for the frames of one video."""
     stored: bool = False

@@ -87,6 +87,7 @@ surveys = Table(
     required("asset", Text),
     required("spacing_m", Double),
     optional("video_start", UtcTime),
+    optional("mount", JSON(none_as_null=True)),
     required("track_name", Text),
     optional("track", LargeBinary),  # Dropped, with the video, when the survey ends.
     required("stored_bytes", Number),  # How much of the video the photo store may hold.

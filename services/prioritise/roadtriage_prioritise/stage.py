@@ -11,6 +11,8 @@ from sqlalchemy import Connection
 from roadtriage.v1 import planning_pb2 as planning
 from roadtriage.v1.events_pb2 import DefectMerged, DefectSplit
 from roadtriage.v1.pipeline_pb2 import RankingDue
+from roadtriage_contracts.policy import current_policy
+from roadtriage_contracts.surveys import IS_SURVEY_CRACK
 from roadtriage_contracts.views.dedupe import defects
 from roadtriage_core.context import Context
 from roadtriage_core.damage import State
@@ -24,6 +26,7 @@ from roadtriage_prioritise.tables import members
 MAX_WAIT_S = 20.0  # For an area to be ranked in a rush, after which the stage no longer debounces.
 _CELLS = sql.select(members.c.defect_id, members.c.cell)
 _STATES = sql.select(defects.c.id, defects.c.state, defects.c.lat, defects.c.lon)
+_BUT_SURVEY_CRACKS = _STATES.where(~IS_SURVEY_CRACK)
 
 
 class Prioritise:
@@ -33,13 +36,13 @@ class Prioritise:
 
     def __init__(self, context: Context) -> None:
         self._settings, self.inputs = PrioritiseSettings.of(context.settings), RankingInputs(context)
-        self._database = context.database
+        self._context = context
         # k-means has no width limit, so it needs all defects at once.
         self._areas = partial(areas.Areas, undivided=self._settings.clustering == "kmeans")
 
     def examine(self, message: Any) -> Any:
         if isinstance(message, planning.LayerChanged):
-            with self._database.read_autocommit() as connection:
+            with self._context.database.read_autocommit() as connection:
                 self.inputs.lost_layers(connection)  # Loading is slow, so it is done before the transaction.
         return message
 
@@ -53,11 +56,16 @@ class Prioritise:
                 messages += ended
                 defect_ids |= inside | holds.follow(connection, message)
             elif isinstance(message, planning.PolicySet):
+                if message.policy.rank_survey_cracks != self._ranks_survey_cracks(connection):
+                    defect_ids.update(connection.scalars(sql.select(defects.c.id).where(IS_SURVEY_CRACK)))
                 messages.append(set_policy(connection, message))
             elif not isinstance(message, RankingDue | planning.LayerChanged):
                 defect_ids.update(_defects_named(message))
         self._update_members(connection, defect_ids | holds.release_decided(connection))
         return messages + self._rank_some(connection)
+
+    def _ranks_survey_cracks(self, connection: Connection) -> bool:
+        return current_policy(connection, self._context.settings).rank_survey_cracks
 
     def _update_members(self, connection: Connection, ids: set[str]) -> None:
         """Each defect's state is read afresh, so its events may come in any order."""
@@ -65,7 +73,8 @@ class Prioritise:
             return
         stored = execute_where_in(connection, _CELLS, members.c.defect_id, ids)
         before = {row.defect_id: row.cell for row in stored}
-        free = execute_where_in(connection, _STATES, defects.c.id, ids - holds.held_ids(connection))
+        ranked = _STATES if self._ranks_survey_cracks(connection) else _BUT_SURVEY_CRACKS
+        free = execute_where_in(connection, ranked, defects.c.id, ids - holds.held_ids(connection))
         waiting = {row.id: (row.lat, row.lon) for row in free if row.state == State.OPEN}
         after = dict(zip(waiting, areas.cells(np.array([*waiting.values()]).reshape(-1, 2)).tolist(), strict=True))
         self._areas(connection).mark_stale({*before.values(), *after.values()})

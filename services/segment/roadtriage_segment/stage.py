@@ -29,7 +29,8 @@ class Segment:
         found = RoadSegmented(report=report, road_fraction=round(float(road.mean()), 4), model=model)
         if message.report.asset == Asset.ROAD:
             found.road_box_xyxy.extend(vision.road_box(road))
-        return found, {"mask_png": encode_mask(road), "tile_road_fraction": most}
+        brightness = round(float(rgb[len(rgb) // 2 :: 16, ::16].mean()) / 255, 3)
+        return found, {"mask_png": encode_mask(road), "tile_road_fraction": most, "brightness": brightness}
 
     def record(self, connection: Connection, findings: list[Finding]) -> list[RoadSegmented]:
         rows = {

@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 
 from roadtriage_console.exports import formats, records
 from roadtriage_console.exports.records import Json
+from roadtriage_console.exports.segments import all_segment_features
 from roadtriage_console.page import write_page
 from roadtriage_console.page.base_map import base_map
 from roadtriage_contracts.city import city_map, map_credit
@@ -23,7 +24,16 @@ from roadtriage_core.database import execute_where_in
 from roadtriage_core.store.photos import preview_key
 
 CHUNK = 1000
-NAMES = ("reports.jsonl", "defects.geojson", "clusters.geojson", "clusters.csv", "index.html", "masks", "photos")
+NAMES = (
+    "reports.jsonl",
+    "defects.geojson",
+    "clusters.geojson",
+    "clusters.csv",
+    "segments.geojson",
+    "index.html",
+    "masks",
+    "photos",
+)
 _NOTHING_KNOWN: Json = (
     dict.fromkeys(
         ("lat", "lon", "taken_at", "width", "height", "road_fraction", "mask", "photo", "place_id", "duplicate_of")
@@ -52,8 +62,10 @@ def write_folder(context: Context, inputs: Sequence[Input], folder: Path, *, not
         _write(folder / "defects.geojson", formats.geojson(open_defects))
         _write(folder / "clusters.geojson", formats.geojson(records.cluster_features(connection)))
         _write(folder / "clusters.csv", formats.clusters_csv(records.cluster_features(connection)))
+        city = city_map(context, connection)
+        _write(folder / "segments.geojson", formats.geojson(all_segment_features(connection, city)))
         lat_lon = np.array(connection.execute(sql.select(defects.c.lat, defects.c.lon)).all()).reshape(-1, 2)
-        drawn = base_map(city_map(context, connection), lat_lon)
+        drawn = base_map(city, lat_lon)
     config = {"base_map_url": context.settings.base_map_url, "notice": notice, "timezone": context.timezone().key}
     write_page(folder, config | {"streets": drawn and drawn | {"credit": map_credit(context)}})
 

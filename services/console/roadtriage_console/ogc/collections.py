@@ -9,7 +9,7 @@ import sqlalchemy as sql
 from sqlalchemy import Connection
 
 from roadtriage_console.exports.records import Json, cluster_features, defect_features
-from roadtriage_console.exports.segments import segment_features
+from roadtriage_console.exports.segments import latest_scores, segment_features
 from roadtriage_console.reading.clusters import ranked
 from roadtriage_console.reading.filters import Filter, count
 from roadtriage_contracts.city import CityMap
@@ -52,11 +52,12 @@ def _segments(connection: Connection, city: CityMap, wanted: Wanted) -> tuple[li
         found = np.flatnonzero([name == wanted.feature_id for name in streets.ids])
     if wanted.chosen.districts:
         found = found[np.isin(np.array(city.districts_of(found), object), wanted.chosen.districts)]
-    return list(segment_features(streets, found[wanted.offset : wanted.offset + wanted.limit].tolist())), len(found)
+    page = found[wanted.offset : wanted.offset + wanted.limit]
+    return list(segment_features(city, page, latest_scores(connection))), len(found)
 
 
 COLLECTIONS = {
     "defects": Collection("Defects", "The open defects, unless `state` asks for others.", _defects),
     "clusters": Collection("Clusters", "The ranked clusters that wait for a crew.", _clusters),
-    "segments": Collection("Street segments", "The blocks of the city's streets.", _segments),
+    "segments": Collection("Street segments", "The blocks of the city's streets, with their condition.", _segments),
 }

@@ -21,9 +21,11 @@ from roadtriage_console.exports.records import (
     iso,
     report_records,
 )
+from roadtriage_console.exports.segments import all_segment_features
 from roadtriage_console.oversight.history import AUDIT_EVENTS
 from roadtriage_console.reading.filters import Filter, FilterDep
 from roadtriage_console.review.labels import write_labels
+from roadtriage_contracts.city import city_map
 from roadtriage_contracts.districts import Districts, reports_in
 from roadtriage_contracts.history import Entry, entry
 from roadtriage_contracts.views.ingest import reports
@@ -56,6 +58,16 @@ def export_defects_as_geojson(context: ContextDep, _: Reader, chosen: FilterDep)
 @router.get("/clusters.geojson")
 def export_clusters_as_geojson(context: ContextDep, _: Reader, chosen: FilterDep) -> StreamingResponse:
     return _text(context, "clusters.geojson", lambda connection: formats.geojson(_clusters(connection, chosen)))
+
+
+@router.get("/segments.geojson")
+def export_segments(context: ContextDep, _: Reader, districts: Districts) -> StreamingResponse:
+    """Every street segment, with its condition where a survey has seen enough of it."""
+
+    def features(connection: Connection) -> Iterator[str]:
+        return formats.geojson(all_segment_features(connection, city_map(context, connection), districts))
+
+    return _text(context, "segments.geojson", features)
 
 
 @router.get("/clusters.csv")

@@ -9,9 +9,10 @@ from roadtriage_console.reading.filters import count
 from roadtriage_console.reading.recent import progress, until_changed
 from roadtriage_console.reading.reports import status_counts
 from roadtriage_contracts.status import Ruling, Status
+from roadtriage_contracts.surveys import IS_SURVEY_CRACK
 from roadtriage_contracts.views.dedupe import defects, rulings
 from roadtriage_contracts.views.ingest import reports
-from roadtriage_contracts.views.prioritise import clusters
+from roadtriage_contracts.views.prioritise import clusters, members
 from roadtriage_contracts.work_orders import DISPATCHED
 from roadtriage_core.bus.tables import tasks
 from roadtriage_core.damage import State
@@ -28,10 +29,13 @@ class Totals(BaseModel):
     clusters: int
     open_in_clusters: int
     open_in_work_orders: int
+    open_in_condition: int = Field(
+        description="A survey's cracks, which count towards their street and are not ranked."
+    )
     disputed_repairs: int = Field(description="Reports that say `still broken`, but for those that were dismissed.")
     waiting_events: int = Field(description="While any wait, the ranking may lag behind the defects.")
     failed_events: int = Field(description="A stage gave up on these; the server's log has the errors.")
-    reconciled: bool = Field(description="No report is pending; the open defects are those in clusters and orders.")
+    reconciled: bool = Field(description="No report is pending; the open defects are those of the three kinds above.")
 
 
 @router.get("")
@@ -53,6 +57,8 @@ def _totals(connection: Connection) -> Totals:
     held = sql.select(DISPATCHED.subquery().c.current_id)
     held_states = connection.scalars(sql.select(defects.c.state).where(defects.c.id.in_(held)))
     dispatched = list(held_states).count(State.OPEN)
+    unranked = ~sql.exists().where(members.c.defect_id == defects.c.id), defects.c.id.not_in(held)
+    cracks = count(connection, defects.select().where(defects.c.state == State.OPEN, IS_SURVEY_CRACK, *unranked))
     dismissed = sql.exists().where(rulings.c.report == reports.c.number, rulings.c.ruling == Ruling.DISMISSED)
     return Totals(
         reports=count(connection, reports.select()),
@@ -62,8 +68,9 @@ def _totals(connection: Connection) -> Totals:
         clusters=cluster_count,
         open_in_clusters=ranked or 0,
         open_in_work_orders=dispatched,
+        open_in_condition=cracks,
         disputed_repairs=count(connection, reports.select().where(reports.c.disputes.is_not(None), ~dismissed)),
         waiting_events=progress(connection)[1],
         failed_events=count(connection, tasks.select().where(tasks.c.dead)),
-        reconciled=not statuses[Status.PENDING] and states[State.OPEN] == (ranked or 0) + dispatched,
+        reconciled=not statuses[Status.PENDING] and states[State.OPEN] == (ranked or 0) + dispatched + cracks,
     )

@@ -46,6 +46,7 @@ class Policy(BaseModel, extra="forbid", json_schema_serialization_defaults_requi
     )
     unit_costs: dict[Damage, Cost] = Field({}, description="Of repairing one defect, in any one currency.")
     trip_cost: Cost = Field(0, description="Of sending a crew to one cluster.")
+    rank_survey_cracks: bool = Field(False, description="Otherwise they only count towards their street's condition.")
 
     @field_validator("road_class_uplifts")
     @classmethod

@@ -14,6 +14,7 @@ from roadtriage.v1.pipeline_pb2 import CrewPhotosDue, RetentionDue
 from roadtriage_console.privacy.holds import Held
 from roadtriage_console.tables import retention_policies
 from roadtriage_contracts.status import POSITION, REPORT_FACTS, STATUS, Ruling, Status
+from roadtriage_contracts.surveys import IS_FRAME
 from roadtriage_contracts.views.dedupe import defects, rulings, sightings
 from roadtriage_contracts.views.dispatch import stops
 from roadtriage_contracts.views.ingest import comments, reporters, reports
@@ -66,9 +67,9 @@ _own = (
 )
 _CLOSED_AT = _own.with_only_columns(sql.func.max(defects.c.closed_at)).correlate(reports).scalar_subquery()
 _IS_OPEN = _own.where(defects.c.state == State.OPEN).correlate(reports).exists()
-_IS_FRAME = reports.c.survey.is_not(None) | reports.c.camera.is_not(None)
+
 # A report without a defect has ended unless it still waits for a stage or for a person.
-_IN_REVIEW = STATUS.in_([Status.NO_ROAD, Status.REUSED_PHOTO, Status.NEEDS_LOCATION]) & ~_IS_FRAME
+_IN_REVIEW = STATUS.in_([Status.NO_ROAD, Status.REUSED_PHOTO, Status.NEEDS_LOCATION]) & ~IS_FRAME
 _WAITS = (STATUS == Status.PENDING) | (_IN_REVIEW & (sql.func.coalesce(rulings.c.ruling, "") != Ruling.KEPT))
 _signed = sql.exists().where(
     comments.c.report == reports.c.number, sql.func.coalesce(comments.c.name, comments.c.email).is_not(None)
@@ -83,7 +84,7 @@ _ENDED = (
         POSITION["lat"],
         POSITION["lon"],
         _HAS_CONTACT.label("has_contact"),
-        _IS_FRAME.label("is_frame"),
+        IS_FRAME.label("is_frame"),
         sql.type_coerce(_CLOSED_AT, UtcTime).label("closed_at"),
         rulings.c.at.label("ruled_at"),
     )

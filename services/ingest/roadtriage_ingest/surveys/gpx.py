@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
-import numpy as np
 from defusedxml import ElementTree
 
 from roadtriage_core.errors import UnreadableError
 from roadtriage_core.geo.position import position_problem
 from roadtriage_core.times import YEARS
-from roadtriage_ingest.surveys.track import Track
+from roadtriage_ingest.surveys.track import Track, timed_track
 
 
 def read_gpx(data: bytes) -> Track:
@@ -26,9 +25,7 @@ def read_gpx(data: bytes) -> Track:
     if untimed > len(points) / 2 or len(fixes) < 2:
         found = f"no times on {untimed:,} of its {len(points):,} points" if untimed else "the same time on every point"
         raise UnreadableError(f"It has {found}, so its positions cannot be matched to a video's frames.")
-    times = sorted(fixes)
-    times_s = np.array([(time - times[0]).total_seconds() for time in times])
-    return Track(times_s, np.array([fixes[time] for time in times]), times[0])
+    return timed_track(fixes)
 
 
 def _points(data: bytes) -> Iterator[tuple[datetime | None, tuple[float, float]]]:

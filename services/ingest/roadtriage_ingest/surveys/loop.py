@@ -14,6 +14,7 @@ from roadtriage_core.context import Context
 from roadtriage_core.damage import Asset
 from roadtriage_core.database import Record
 from roadtriage_core.errors import OutageError, UnreadableError
+from roadtriage_core.geo.mount import Mount
 from roadtriage_ingest.intake import Intake
 from roadtriage_ingest.surveys.states import State, change
 from roadtriage_ingest.surveys.stored import delete_video, open_stored
@@ -82,9 +83,8 @@ class _Run:
         context, row = self._context, self._row
         video = partial(open_stored, context.photos.store, row.id, row.stored_bytes)
         asset = Asset(row.asset)
-        footage = Footage(
-            row.name, video, row.video_digest, row.track_name, row.track, asset, row.spacing_m, row.video_start
-        )
+        chosen = asset, row.spacing_m, row.video_start, Mount(**row.mount or {})
+        footage = Footage(row.name, video, row.video_digest, row.track_name, row.track, *chosen)
         survey = Survey(footage, context.timezone())
         with context.database.read() as connection:
             stored = set(connection.scalars(sql.select(reports.c.id).where(reports.c.survey == survey.key)))

@@ -3,8 +3,9 @@
 import hashlib
 import secrets
 from collections.abc import AsyncIterator
+from dataclasses import asdict
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 import sqlalchemy as sql
 from fastapi import APIRouter, Body, Form, Query, Request, UploadFile
@@ -16,6 +17,7 @@ from roadtriage_core.context import Context
 from roadtriage_core.damage import Asset
 from roadtriage_core.database import insert
 from roadtriage_core.errors import UnreadableError
+from roadtriage_core.geo.mount import LIMITS, Mount
 from roadtriage_core.text import storable
 from roadtriage_core.times import TimeError, parse_time
 from roadtriage_core.web import ContextDep, Operator, Problem, Reader, max_body, note
@@ -51,21 +53,29 @@ class SurveyState(BaseModel):
 _STATES = sql.select(*(surveys.c[name] for name in SurveyState.model_fields))
 
 
+def _within(name: str) -> Any:
+    return Form(ge=LIMITS[name][0], le=LIMITS[name][1])
+
+
 @router.post("", status_code=201)
 @max_body(MAX_TRACK_BYTES + 10_000)
 def create_survey(
     context: ContextDep,
     caller: Operator,
-    track: UploadFile,
     video_name: Annotated[str, Form(min_length=1, max_length=MAX_NAME_CHARS)],
     asset: Annotated[Asset, Form()] = Asset.ROAD,
     spacing_m: Annotated[float, Form(ge=MIN_SPACING_M, le=MAX_SPACING_M)] = DEFAULT_SPACING_M,
     video_start: Annotated[str | None, Form(max_length=64, description=START_HELP)] = None,
+    track: UploadFile | None = None,
+    camera_height_m: Annotated[float, _within("height_m")] = Mount.height_m,
+    camera_fov_deg: Annotated[float, _within("fov_deg")] = Mount.fov_deg,
+    camera_pitch_deg: Annotated[float, _within("pitch_deg")] = Mount.pitch_deg,
 ) -> SurveyState:
-    """Takes a GPX track or DJI subtitles. The survey then waits a day for its video."""
-    track_name, data = storable(track.filename or "")[:MAX_NAME_CHARS], track.file.read()
+    """Takes GPX, NMEA or DJI subtitles, unless the video has its own GPS. It then waits a day for its video."""
+    track_name, data = (storable(track.filename or "")[:MAX_NAME_CHARS], track.file.read()) if track else ("", b"")
     try:
-        read_track(track_name, data, context.timezone())
+        if track_name or data:
+            read_track(track_name, data, context.timezone())
     except UnreadableError as error:
         raise Problem(422, str(error), "track") from error
     survey_id, now = f"s-{secrets.token_hex(8)}", datetime.now(UTC)
@@ -78,6 +88,7 @@ def create_survey(
         "asset": asset,
         "spacing_m": spacing_m,
         "video_start": _time(context, video_start),
+        "mount": asdict(Mount(camera_height_m, camera_fov_deg, camera_pitch_deg)),
         "track_name": track_name,
         "track": data,
         "stored_bytes": 0,

@@ -29,7 +29,7 @@ class Schedule:
 def schedule(track: Track, duration_s: float, start: datetime | None, spacing_m: float, *, paired: bool) -> Schedule:
     """`start` is when the video began, if known. `paired` says that the track is named after the video."""
     notes, offset_s = [], 0.0
-    if track.lenses:
+    if track.on_video_clock:
         start = track.start or start
     elif start and track.start:
         offset_s = (start - track.start).total_seconds()
@@ -76,7 +76,7 @@ def by_distance(track: Track, first_s: float, last_s: float, spacing_m: float) -
 
 
 def _uncovered(track: Track, duration_s: float, start: datetime | None) -> str:
-    if track.lenses or start is None:
+    if track.on_video_clock or start is None:
         return f"The track does not cover the video: it has no positions in the video's {_clock(duration_s)}."
     return (
         f"The track does not cover the video. The video runs {_between(start, duration_s)}, and the track "

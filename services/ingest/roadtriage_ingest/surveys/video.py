@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import BinaryIO
 
 import av
 import cv2
 import numpy as np
 from av.container import InputContainer
+from av.stream import Discard
 
 from roadtriage_core.arrays import Pixels
 from roadtriage_core.errors import UnreadableError
@@ -18,6 +19,7 @@ MAX_DURATION_S = 24 * 3600
 SEEK_AHEAD_S = 4.0
 JPEG_QUALITY = 92
 UNSET_BEFORE_YEAR = 2001  # A camera without a clock counts from 1904, 1970 or 2000.
+_APPLE_START = "com.apple.quicktime.creationdate"
 # FFmpeg gets an open file, no protocol to open another with, and no format that is a list of other files.
 _CONTAINED = {"format_whitelist": "mov,matroska,avi,mpegts", "protocol_whitelist": "none"}
 
@@ -40,13 +42,34 @@ class Video:
 
     @property
     def start(self) -> datetime | None:
-        """When the recording began, by the camera's clock."""
-        for name in ("com.apple.quicktime.creationdate", "creation_time"):
+        """When the recording began, by the camera's clock. Android stamps a recording's end."""
+        for name in (_APPLE_START, "creation_time"):
             with suppress(KeyError, ValueError, OverflowError):
                 time = datetime.fromisoformat(self._container.metadata[name])
                 if UNSET_BEFORE_YEAR <= time.year < 2200:
+                    time -= timedelta(seconds=self.duration_s if self._by_android else 0)
                     return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
         return None
+
+    @property
+    def knows_its_zone(self) -> bool:
+        """A phone does. Other cameras often write their local time as if it were UTC."""
+        return self._by_android or _APPLE_START in self._container.metadata
+
+    @property
+    def _by_android(self) -> bool:
+        return any(name.startswith("com.android.") for name in self._container.metadata)
+
+    def metadata_samples(self) -> Iterator[tuple[bytes, float, float]]:
+        """What is neither picture nor sound: each sample with its time and its duration."""
+        streams = [it for it in self._container.streams if it.type in ("data", "subtitle")]
+        for stream in self._container.streams if streams else ():
+            stream.discard = Discard.default if stream in streams else Discard.all
+        for packet in self._container.demux(streams) if streams else ():
+            if packet.pts is not None:
+                sample, tick_s = bytes(packet), float(packet.time_base or 0)
+                start_s = packet.pts * tick_s - self._first_tick * self._tick_s
+                yield sample, start_s, (packet.duration or 0) * tick_s
 
     def frames(self, times_s: Iterable[float]) -> Iterator[tuple[float, float, Pixels]]:
         """For each of the rising times: that time, and the time and upright BGR pixels of the frame nearest to it."""

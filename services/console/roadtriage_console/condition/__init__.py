@@ -1,0 +1,1 @@
+"""The condition of the streets, and the resurfacing that a budget buys."""

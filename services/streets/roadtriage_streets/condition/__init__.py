@@ -1,0 +1,1 @@
+"""The condition of each street segment, estimated from the pictures of a survey."""
