@@ -18,6 +18,11 @@ def pytest_itemcollected(item):
         item.add_marker("slow")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test mostly waits, so it runs beside the others and not after them."""
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/scale/test_faults.py"))
+
+
 @pytest.fixture(scope="session")
 def data():
     folder = Path(os.environ.get("TEST_DATA", ROOT.parent / "shared" / "data"))

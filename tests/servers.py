@@ -12,6 +12,7 @@ import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -195,12 +196,17 @@ class Postgres(Server):
     def url(self, name: str) -> str:
         return f"postgresql://test@127.0.0.1:{self.port}/{name}"
 
+    @cached_property
+    def _migrated(self) -> str:
+        """A copy is quicker than migrating for each test."""
+        self.execute("CREATE DATABASE migrated")
+        with closing(Database.on_server(self.url("migrated"))) as database:
+            migrate(database)
+        return "migrated"
+
     def new_database(self, *, migrated: bool = True) -> str:
         name = f"test_{uuid.uuid4().hex}"
-        self.execute(f"CREATE DATABASE {name}")
-        if migrated:
-            with closing(Database.on_server(self.url(name))) as database:
-                migrate(database)
+        self.execute(f"CREATE DATABASE {name}" + (f" TEMPLATE {self._migrated}" if migrated else ""))
         return self.url(name)
 
 

@@ -2,6 +2,9 @@
 
 import time
 from contextlib import ExitStack, closing, contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpx
 import sqlalchemy as sql
@@ -15,6 +18,7 @@ from roadtriage_core.web.credentials import Kind, issue
 from roadtriage_ingest.intake import Intake
 from roadtriage_ingest.submission import Submission
 
+DATABASE = "roadtriage.db"
 # Starts faster; photos stay pending.
 WITHOUT_MODELS = tuple(name for name in services.NAMES if name not in ("segment", "detect"))
 
@@ -55,9 +59,20 @@ class Server:
         return receipt.report_id
 
 
+@cache
+def _migrated():
+    """A copy is quicker than migrating for each test."""
+    with TemporaryDirectory() as name:
+        open_context(Settings(data_dir=name)).close()
+        return Path(name, DATABASE).read_bytes()
+
+
 @contextmanager
 def serving(folder, names=services.NAMES, **settings):
     chosen = Settings(**{"data_dir": folder, "port": 0, "grpc_port": 0, "workers": 1} | settings)
+    if not chosen.database_url and not (chosen.data_dir / DATABASE).exists():
+        chosen.data_dir.mkdir(parents=True, exist_ok=True)
+        (chosen.data_dir / DATABASE).write_bytes(_migrated())
     with (
         closing(open_context(chosen)) as context,
         hosted(context, services.with_companions(names)) as ports,

@@ -115,7 +115,7 @@ def test_the_next_backup_copies_only_what_is_new_and_drops_what_was_erased(archi
 
         server.admin.post(f"{INTAKE}/reports/{first}/erase").raise_for_status()
         monkeypatch.setattr(files, "copy", erase_and_copy)
-        assert run(live, "backup", backup) == (0, f"{backup} holds the database and 5 files, of which 2 are new.\n")
+        assert run(live, "backup", backup) == (0, f"{backup} holds the database and 7 files, of which 4 are new.\n")
     assert {it.name for it in backup.glob("photos/originals/*/*")} == {key_of(photo(seed)) for seed in (2, 4)}
 
 

@@ -119,7 +119,7 @@ def test_the_api_server_would_notice_a_mistake(cluster, manifests, kind, right, 
 
 
 def test_every_pod_is_read_only_limited_probed_and_budgeted(manifests):
-    assert of_kind(manifests, "Deployment").keys() == {*services.NAMES, "triton"}
+    assert of_kind(manifests, "Deployment").keys() == {*services.NAMES, "triton"} - {*services.BESIDE_CONSOLE}
     assert of_kind(manifests, "PodDisruptionBudget").keys() == of_kind(manifests, "Deployment").keys()
     assert not of_kind(manifests, "Secret")
     for each in of_kind(manifests, "Deployment", "Job").values():

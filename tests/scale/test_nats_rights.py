@@ -6,7 +6,7 @@ import pytest
 
 from roadtriage.v1.planning_pb2 import PolicySet
 from roadtriage_cli.hosting import hosted
-from roadtriage_cli.services import NAMES
+from roadtriage_cli.services import BESIDE_CONSOLE, NAMES
 from roadtriage_cli.settings import Settings
 from roadtriage_core.bus.jetstream import wire
 from roadtriage_core.context import Context, open_context
@@ -19,15 +19,18 @@ from tests.scale.work import LIVE, send, unfinished
 from tests.servers import ROOT, Nats, wait_for
 
 USERS = ROOT / "docs/nats-users.conf"
+CANNOT_CONSUME = '{user: sender, password: x, permissions: {publish: ["$JS.API.STREAM.>", "roadtriage.work.>"]}}'
 
 
 @pytest.fixture
 def connect(tmp_path, running):
-    (tmp_path / "nats.conf").write_text("".join(f"{it.upper()}_PASSWORD = x\n" for it in NAMES) + USERS.read_text())
+    users = USERS.read_text().replace("users = [", f"users = [\n{CANNOT_CONSUME}")
+    passwords = "".join(f"{it.upper()}_PASSWORD = x\n" for it in NAMES if it not in BESIDE_CONSOLE)
+    (tmp_path / "nats.conf").write_text(passwords + users)
     server = running(Nats("--config", tmp_path / "nats.conf"))
 
     def as_user(name):
-        url = server.url.replace("//", f"//{name}:x@")
+        url = server.url.replace("//", f"//{'console' if name in BESIDE_CONSOLE else name}:x@")
         settings = Settings(data_dir=tmp_path, nats_url=url, ack_wait_s=1, port=0, grpc_port=0, workers=1)
         return running(closing(open_context(settings)))
 
@@ -52,7 +55,7 @@ def test_the_documented_rights_are_enough(connect, monkeypatch):
 
 
 def test_readiness_names_a_missing_right(connect):
-    context = connect("ingest")
+    context = connect("sender")
     context.bus.check()
     send(context, "a")
 

@@ -46,7 +46,10 @@ def test_two_photos_of_one_pothole_at_once_on_two_replicas_make_one_defect(repli
             assert Workers([stage], context.database, context.bus, 0).step()
 
     built = [services.build(each.context, ("segment", "detect", "dedupe")) for each in replicas]
-    stages = [[it for service in each for it in service.stages if it.name != "decide"] for each in built]
+    stages = [
+        [it for service in each for it in service.stages if it.name in ("segment", "detect", "register", "match")]
+        for each in built
+    ]
     for stage in (*stages[0], *stages[1]):
         stage.examine = in_step(stage.examine)
     with ThreadPoolExecutor(2) as pool:

@@ -200,7 +200,7 @@ def test_without_the_extra(monkeypatch, tmp_path):
         roadtriage("train", "detector", "--data", tmp_path, "--out", tmp_path)
 
 
-@pytest.mark.parametrize("recipe", ["segmenter", "detector-shipped", "bridge"])
+@pytest.mark.parametrize("recipe", ["segmenter-blur", "detector-shipped", "bridge"])
 def test_a_shipped_model_comes_from_its_recipe(recipe):
     name = load_recipe(recipe).model_name
     model = onnx.load(newest_model(shipped_repository(), name))

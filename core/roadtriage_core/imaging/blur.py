@@ -8,7 +8,7 @@ import numpy as np
 from roadtriage_core.arrays import Bools, Pixels
 from roadtriage_core.imaging.images import fit, resize
 
-MARGIN_SHARE = 0.01  # Of the mask's side.
+MARGIN_SHARE = 0.013  # Of the mask's side.
 # What is blurred keeps one colour for each cell of a grid. Where much is hidden, a face may be large, so cells are too.
 CELLS, CELLS_IN_A_CLOSE_UP, CLOSE_UP_SHARE = 28, 9, 0.25
 

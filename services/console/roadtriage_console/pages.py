@@ -13,9 +13,9 @@ from roadtriage_console.page.inlining import modules
 from roadtriage_console.settings import ConsoleSettings
 from roadtriage_contracts.city import NAME, city_facts, map_bounds, map_credit, service_area
 from roadtriage_core.context import Context
+from roadtriage_core.languages import DEFAULT, language_of, words
 from roadtriage_core.static import STATIC
 from roadtriage_core.web import ContextDep
-from roadtriage_core.web.languages import DEFAULT, language_of, words
 
 router = APIRouter(include_in_schema=False)
 _files = StaticFiles(directory=STATIC)

@@ -51,7 +51,7 @@ def evaluate_road(model: Model, data: Data) -> Report:
         report.headline |= {name: value for name, value in table[ALL].items() if name != "photos"}
     if data.model_labels:
         report.tables["People and vehicles"] = blur_table(model, data, data.model_labels)
-        report.headline["marked"] = report.tables["People and vehicles"][ALL]["marked"]
+        report.headline["blurred"] = report.tables["People and vehicles"][ALL]["blurred"]
     faults = [(result, "a road, but flagged") for result in roads if not result.passed]
     faults += [(result, "no road, but passed") for result in no_road if result.passed]
     faults += [(result, f"IoU {_iou([result]):.2f}") for result in sorted(masked, key=lambda each: _iou([each]))]

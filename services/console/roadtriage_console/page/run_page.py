@@ -8,8 +8,8 @@ from typing import Any, TextIO
 
 from roadtriage_console.page import inlining
 from roadtriage_console.page.document import STYLES, opening, script_json
+from roadtriage_core.languages import DEFAULT, words
 from roadtriage_core.static import STATIC
-from roadtriage_core.web.languages import DEFAULT, words
 
 ENTRY = "run/main.js"
 MAP_WORKER = "vendor/maplibre-gl/maplibre-gl-worker.mjs"

@@ -12,9 +12,9 @@ from roadtriage_contracts.reporters import Token, linked, token_hash
 from roadtriage_core.context import Context
 from roadtriage_core.database import Record
 from roadtriage_core.errors import OutageError
+from roadtriage_core.languages import language_of
 from roadtriage_core.text import Line
 from roadtriage_core.web import ContextDep, Problem, forget_attempt, max_body, throttle
-from roadtriage_core.web.languages import language_of
 from roadtriage_ingest.privacy.erasure import erase
 from roadtriage_ingest.reporting.filing import Channel, Filing, file_once, revise, stored
 from roadtriage_ingest.reporting.form import MAX_BODY_BYTES, check

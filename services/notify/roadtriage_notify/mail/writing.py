@@ -11,7 +11,7 @@ from roadtriage_contracts.views.dedupe import defects, sightings
 from roadtriage_contracts.views.ingest import reporters
 from roadtriage_core.context import Context
 from roadtriage_core.database import Record
-from roadtriage_core.web.languages import words
+from roadtriage_core.languages import words
 from roadtriage_notify.mail.subscriptions import Subscription, address_of, digest_of
 from roadtriage_notify.reporters.stages import Stage
 from roadtriage_notify.tables import mail_subscriptions, updates

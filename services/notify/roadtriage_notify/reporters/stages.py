@@ -11,7 +11,7 @@ from roadtriage_contracts.views.ingest import reports
 from roadtriage_contracts.work_orders import DISPATCHED
 from roadtriage_core.damage import State
 from roadtriage_core.database import Record
-from roadtriage_core.web.languages import words
+from roadtriage_core.languages import words
 
 
 class Stage(StrEnum):
