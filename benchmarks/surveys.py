@@ -41,7 +41,7 @@ def video(data: Path, folder: Path, lengths_s: tuple[int, int]) -> list[tuple[st
     cpu = f"{(long.cpu_s - short.cpu_s) / added_s:.2f} core-seconds for each further second"
     memory = ", ".join(f"{it.peak_mb:.0f} MB for {length_s} s" for it, length_s in zip(costs, lengths_s, strict=True))
     return [
-        ("1080p video at 50 km/h, a frame every 5 m", f"{speed}; {cpu}", "2x real time"),
+        ("1080p video at 50 km/h, a frame every 5 m", f"{speed}; {cpu}", "4x real time"),
         ("Peak memory for that video", memory, "1 GB"),
     ]
 

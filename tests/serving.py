@@ -13,12 +13,11 @@ from roadtriage_cli import services
 from roadtriage_cli.hosting import hosted
 from roadtriage_cli.settings import Settings
 from roadtriage_core.bus.tables import tasks
-from roadtriage_core.context import open_context
+from roadtriage_core.context import DATABASE_FILE, open_context
 from roadtriage_core.web.credentials import Kind, issue
 from roadtriage_ingest.intake import Intake
 from roadtriage_ingest.submission import Submission
 
-DATABASE = "roadtriage.db"
 # Starts faster; photos stay pending.
 WITHOUT_MODELS = tuple(name for name in services.NAMES if name not in ("segment", "detect"))
 
@@ -64,15 +63,15 @@ def _migrated():
     """A copy is quicker than migrating for each test."""
     with TemporaryDirectory() as name:
         open_context(Settings(data_dir=name)).close()
-        return Path(name, DATABASE).read_bytes()
+        return Path(name, DATABASE_FILE).read_bytes()
 
 
 @contextmanager
 def serving(folder, names=services.NAMES, **settings):
     chosen = Settings(**{"data_dir": folder, "port": 0, "grpc_port": 0, "workers": 1} | settings)
-    if not chosen.database_url and not (chosen.data_dir / DATABASE).exists():
+    if not chosen.database_url and not (chosen.data_dir / DATABASE_FILE).exists():
         chosen.data_dir.mkdir(parents=True, exist_ok=True)
-        (chosen.data_dir / DATABASE).write_bytes(_migrated())
+        (chosen.data_dir / DATABASE_FILE).write_bytes(_migrated())
     with (
         closing(open_context(chosen)) as context,
         hosted(context, services.with_companions(names)) as ports,

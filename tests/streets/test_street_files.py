@@ -95,6 +95,7 @@ def test_real_files(read, data):
 
     cambridge = real("streets", "cambridge_centrelines.geojson").reading["fields"]
     assert [cambridge[role] for role in ("id", "name", "left_from", "right_to")] == ["ID", "Street", "L_From", "R_To"]
+    assert "The Port" in open_districts(real("districts", "cambridge_neighbourhoods.geojson").arrays).listed
     san_antonio = open_districts(real("districts", "san_antonio_districts.zip").arrays)
     assert san_antonio.listed == [str(number) for number in range(1, 11)]
     assert san_antonio.at(np.array([[29.4260, -98.4861], [31, -98]])) == ["1", None]  # The Alamo.
