@@ -11,7 +11,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-PHOTOS_PER_SPOT = 4
+from roadtriage_core.arrays import Floats
+from roadtriage_core.geo import METRES_PER_DEGREE
+
+PHOTOS_PER_SPOT, PHOTOS_PER_STREET = 4, 50
 PHONE_WH = (4032, 3024)
 
 
@@ -53,7 +56,17 @@ def locate(photos: Sequence[Path], table: Path) -> Path:
     rng = np.random.default_rng(0)
     spots = rng.uniform((29.6, -95.5), (29.9, -95.2), (len(photos) // PHOTOS_PER_SPOT + 1, 2))
     spot_of = rng.permutation(len(photos)) // PHOTOS_PER_SPOT
-    positions = spots[spot_of] + rng.normal(0, 5e-5, (len(photos), 2))
+    return _write_table(photos, spots[spot_of] + rng.normal(0, 5e-5, (len(photos), 2)), table)
+
+
+def along_streets(photos: Sequence[Path], table: Path, apart_m: float) -> Path:
+    """Writes a table that puts the photos at even steps along streets that lie 500 m apart."""
+    streets, steps = np.divmod(np.arange(len(photos)), PHOTOS_PER_STREET)
+    positions = np.column_stack([steps * apart_m, streets * 500]) / METRES_PER_DEGREE + (29.6, -95.5)
+    return _write_table(photos, positions, table)
+
+
+def _write_table(photos: Sequence[Path], positions: Floats, table: Path) -> Path:
     rows = (f"{path},{lat:.6f},{lon:.6f}\n" for path, (lat, lon) in zip(photos, positions, strict=True))
     table.write_text("photo,lat,lon\n" + "".join(rows))
     return table

@@ -7,7 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from roadtriage_core.errors import UserError
-from roadtriage_core.geo.mount import LIMITS, Mount
+from roadtriage_core.mount import LIMITS, Mount
 from roadtriage_ingest.flights.plan import CAMERAS, DEFAULT_CAMERA, DroneCamera, Limits, describe, plan_flight
 from roadtriage_ingest.surveys.files import DEFAULT_SPACING_M, MAX_SPACING_M, MIN_SPACING_M, VideoOptions
 

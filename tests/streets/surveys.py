@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import sqlalchemy as sql
 
-from roadtriage_core.geo.mount import Mount
+from roadtriage_core.mount import Mount
 from roadtriage_streets.tables import stale_surveys
 from tests.interfaces.support import eventually
 from tests.painted import jpeg, photo

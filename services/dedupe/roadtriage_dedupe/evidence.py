@@ -16,7 +16,8 @@ from roadtriage_contracts.views.ingest import reports
 from roadtriage_core.arrays import Floats
 from roadtriage_core.damage import Asset, Damage
 from roadtriage_core.database import Record, execute_where_in
-from roadtriage_core.geo.mount import Mount
+from roadtriage_core.geo.ahead import position_ahead
+from roadtriage_core.mount import Mount
 from roadtriage_dedupe import ground
 from roadtriage_dedupe.frames import Frames
 from roadtriage_dedupe.records import Sighting
@@ -88,8 +89,8 @@ def _claim_stands(facts: Record) -> bool:
 
 def _spots(facts: Record, found: list[Record], frames: Frames) -> list[ground.Spot | None]:
     if facts.mount and not facts.position_problem:
-        mount, size_wh = Mount(**facts.mount), (facts.width_px, facts.height_px)
-        return [ground.Spot(*mount.position((facts.lat, facts.lon), it.box_xyxy, size_wh), None, None) for it in found]
+        mount, lat_lon, size_wh = Mount(**facts.mount), (facts.lat, facts.lon), (facts.width_px, facts.height_px)
+        return [ground.Spot(*position_ahead(mount, lat_lon, it.box_xyxy, size_wh), None, None) for it in found]
     frame = frames.posed(facts.number)
     if frame is None or not found:
         return [None] * len(found)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from roadtriage_core.damage import Damage
 from roadtriage_core.geo.camera import Camera
-from roadtriage_core.geo.mount import Mount
+from roadtriage_core.mount import Mount
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from roadtriage_core.geo.mount import Mount
+from roadtriage_core.mount import Mount
 
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".ts", ".mts")
 TRACK_SUFFIXES = (".srt", ".gpx", ".nmea", ".nma", ".gps")  # Subtitles come first, since they share the video's clock.

@@ -14,7 +14,7 @@ from roadtriage_core.context import Context
 from roadtriage_core.damage import Asset
 from roadtriage_core.database import Record
 from roadtriage_core.errors import OutageError, UnreadableError
-from roadtriage_core.geo.mount import Mount
+from roadtriage_core.mount import Mount
 from roadtriage_ingest.intake import Intake
 from roadtriage_ingest.surveys.states import State, change
 from roadtriage_ingest.surveys.stored import delete_video, open_stored

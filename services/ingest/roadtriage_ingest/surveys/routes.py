@@ -17,7 +17,7 @@ from roadtriage_core.context import Context
 from roadtriage_core.damage import Asset
 from roadtriage_core.database import insert
 from roadtriage_core.errors import UnreadableError
-from roadtriage_core.geo.mount import LIMITS, Mount
+from roadtriage_core.mount import LIMITS, Mount
 from roadtriage_core.text import storable
 from roadtriage_core.times import TimeError, parse_time
 from roadtriage_core.web import ContextDep, Operator, Problem, Reader, max_body, note

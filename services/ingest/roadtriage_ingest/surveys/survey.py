@@ -14,8 +14,8 @@ from roadtriage_core.arrays import Pixels
 from roadtriage_core.damage import Asset
 from roadtriage_core.errors import UnreadableError
 from roadtriage_core.geo.camera import Camera, focal_share
-from roadtriage_core.geo.mount import Mount
 from roadtriage_core.ids import short_id
+from roadtriage_core.mount import Mount
 from roadtriage_ingest.drone_tags import checked_camera
 from roadtriage_ingest.submission import Submission
 from roadtriage_ingest.surveys.clock import true_start
