@@ -1,7 +1,8 @@
 """A week of five crews on a month of Houston's requests: the proposed plan against going down the ranking."""
 
+import csv
 import time
-from collections import deque
+from collections import defaultdict, deque
 from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,8 +20,10 @@ Json = dict[str, Any]
 
 def run(data: Path) -> list[tuple[str, str, str]]:
     with TemporaryDirectory() as name, started(Path(name) / "data") as server:
-        api, table = server.api, min((data / "requests").glob("houston*"))
-        api.post("intake/imports", files={"files": (table.name, table.read_bytes())}, data={"include_closed": "true"})
+        api = server.api
+        api.post(
+            "intake/imports", files={"files": ("month.csv", _busiest_month(data))}, data={"include_closed": "true"}
+        )
         api.put("policy", json={"deadline_days": {"pothole": DEADLINE_DAYS}}).raise_for_status()
         settle(api, poll_s=0.1)
         defects = _all(api, "defects")
@@ -38,6 +41,15 @@ def run(data: Path) -> list[tuple[str, str, str]]:
         ("deadlines missed", f"{plan['deadlines_missed']} against {plain['deadlines_missed']}", "no more"),
         ("time to plan", f"{took_s:.0f} s", "30 s"),
     ]
+
+
+def _busiest_month(data: Path) -> bytes:
+    months = defaultdict(list)
+    for path in (data / "requests").glob("houston*"):
+        header, *lines = path.read_text().splitlines()
+        for line, row in zip(lines, csv.DictReader([header, *lines]), strict=True):
+            months[row["created"][:7]].append(line)
+    return "\n".join([header, *max(months.values(), key=len)]).encode()
 
 
 def _all(api: httpx.Client, name: str) -> list[Json]:

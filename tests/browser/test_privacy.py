@@ -37,7 +37,7 @@ def test_an_operator_blurs_by_hand_undoes_an_answer_and_erases_a_person(visit, t
         expect(page.get_by_text("Does this photo show a road?")).to_be_visible()
 
         section(page, "Privacy")
-        page.get_by_label("Name").fill("ann lee")
+        page.get_by_label("Name", exact=True).fill("ann lee")
         press(page, "Find")
         page.get_by_label("ann1@example.org").uncheck()
         assert_accessible(page)

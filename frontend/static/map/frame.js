@@ -88,6 +88,13 @@ export function MapFrame({ name, bounds, embedded = false, children }) {
     map.fitBounds(bounds, { ...FIT, linear: true, duration: shown.current === "null" ? 0 : 400 });
     shown.current = String(bounds);
   }, [map, String(bounds)]);
+  // A notice above may take some of the map's room after it is drawn. That matters until a person moves the map.
+  useEffect(() => {
+    if (!map || !bounds) return;
+    const refit = map.on("resize", () => map.fitBounds(bounds, { ...FIT, duration: 0 }));
+    const moved = map.on("movestart", (event) => event.originalEvent && refit.unsubscribe());
+    return () => [refit, moved].forEach((each) => each.unsubscribe());
+  }, [map, String(bounds)]);
   return html`<div class="map">
     <div class="map-canvas" ref=${container} hidden=${failed}></div>
     ${failed && html`<${Empty} icon="pin" title=${say("picker.no_map")}>${say("picker.no_map.about")}<//>`}

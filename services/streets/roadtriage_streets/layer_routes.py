@@ -10,11 +10,13 @@ import sqlalchemy as sql
 from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
 
-from roadtriage.v1.planning_pb2 import LayerSet
+from roadtriage.v1.planning_pb2 import LayerChanged, LayerSet
 from roadtriage_contracts.layers import MAX_FILE_BYTES, LayerKind
+from roadtriage_core.bus import events
 from roadtriage_core.context import Context
 from roadtriage_core.database import Record
 from roadtriage_core.web import ContextDep, Operator, Problem, Reader, max_body
+from roadtriage_core.web.actions import wait_for_stages
 from roadtriage_core.web.asking import QUEUED, ask
 from roadtriage_streets.layer_files.fields import ROLES
 from roadtriage_streets.layers import stored
@@ -116,6 +118,11 @@ def _corrections(context: Context, kind: str) -> Any:
 
 def _replace(context: Context, message: LayerSet) -> None:
     old = _current(context, message.kind)
+    with context.database.read() as connection:
+        before = events.head(connection)
     ask(context, message)
     if old:
         context.photos.store.delete(old.store_key)
+    with context.database.read() as connection:
+        changes = events.since(connection, before, [LayerChanged], 1)
+    wait_for_stages(context, changes)  # So that a small city's next read shows the new scores and addresses.
