@@ -14,7 +14,7 @@ SLOW_FOLDERS = ("tests/browser/", "tests/scale/", "tests/training/")
 
 
 def pytest_itemcollected(item):
-    if item.nodeid.startswith(SLOW_FOLDERS) or "postgres" in item.nodeid:
+    if item.nodeid.startswith(SLOW_FOLDERS) or "postgres" in item.nodeid or "data" in item.fixturenames:
         item.add_marker("slow")
 
 
