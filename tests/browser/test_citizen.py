@@ -1,8 +1,13 @@
 import re
+import socket
 
+import sqlalchemy as sql
 from playwright.sync_api import expect
 
+from roadtriage_notify.tables import mail_subscriptions
 from tests.browser.steps import PHONE, assert_accessible, defects, import_rows, jpeg, press, tab_to
+from tests.interfaces.support import post_report
+from tests.serving import WITHOUT_MODELS, serving
 
 HERE = {"lat": 41.88, "lon": -87.72}
 COORDINATES = [
@@ -94,3 +99,18 @@ def test_a_refusal_or_a_lost_answer_costs_nothing(visit, server):
 
     page.goto(page.url[:-3])
     expect(page.get_by_role("alert")).to_contain_text("No report has this link")
+
+
+def test_the_link_in_the_mail_confirms_and_stops_it(visit, tmp_path):
+    mail = {"mail_from": "roads@example.org", "public_url": "http://127.0.0.1"}
+    with socket.socket() as down:
+        down.bind(("127.0.0.1", 0))
+        with serving(tmp_path, WITHOUT_MODELS, smtp_url=f"smtp://127.0.0.1:{down.getsockname()[1]}", **mail) as server:
+            post_report(server.anonymous, None, "citizen-reports", email="ana@example.org", **HERE)
+            server.settle()
+            [mailing] = server.rows(sql.select(mail_subscriptions))
+            page = visit(f"{server.url}/report/mail#{mailing.token}", size=PHONE)
+            press(page, "Yes, write to me")
+            press(page, "Stop the mail")
+            expect(page.get_by_text("You get no more mail")).to_be_visible()
+            assert_accessible(page)
