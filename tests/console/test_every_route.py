@@ -36,7 +36,7 @@ PUBLIC_READS = re.compile(r"GET /(open311/v2/.*|static/.*|report(/status|/mail)?
 SUBMITTING = re.compile(r"POST /open311/.*|POST /api/v1/intake/reports|GET /api/v1/intake/reports/.*/progress")
 CREWS = re.compile(r"GET /api/v1/crew/today|.*/stops/.*/(outcome|photo)|PUT /api/v1/session/password")
 OWN_ACCOUNT = {"PUT /api/v1/session/password"}
-EXAMPLES = 3
+EXAMPLES = 5
 
 
 @pytest.fixture(scope="module")

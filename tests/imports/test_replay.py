@@ -98,11 +98,11 @@ def as_it_stood(requests, moment):
     return text.getvalue()
 
 
-def test_a_year_of_exports_ends_as_one_import_of_the_last(tmp_path, data):
+def test_a_year_of_weekly_exports_ends_as_one_import_of_the_last(tmp_path, data):
     requests = list(csv.DictReader((data / "requests/houston_2019.csv").open()))
-    weeks = [(datetime.fromisoformat("2019-01-08") + timedelta(weeks=n)).isoformat() for n in range(3, 52, 4)]
+    weeks = [(datetime.fromisoformat("2019-01-08") + timedelta(weeks=n)).isoformat() for n in range(52)]
     results = []
-    for name, moments in (("monthly", weeks), ("once", weeks[-1:])):
+    for name, moments in (("weekly", weeks), ("once", weeks[-1:])):
         with serving(tmp_path / name, WITHOUT_MODELS, timezone="America/Chicago") as server:
             for moment in moments:
                 send(server, as_it_stood(requests, moment), header="")
